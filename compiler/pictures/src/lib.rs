@@ -1,0 +1,1 @@
+//! Cuts sprite sheets and draws passwords.

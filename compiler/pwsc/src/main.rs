@@ -1,0 +1,3 @@
+//! The `pwsc` command.
+
+fn main() {}

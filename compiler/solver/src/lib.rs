@@ -1,0 +1,1 @@
+//! Proves, counts, searches and repairs the passwords of a scheme.

@@ -1,0 +1,1 @@
+//! The C, JavaScript and HTML back ends.

@@ -1,0 +1,1 @@
+//! The `#[password_scheme]` attribute.
