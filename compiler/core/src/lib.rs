@@ -1,10 +1,13 @@
 //! The pws compiler. It does no I/O: text goes in, and a checked [`Scheme`] comes out.
 
+pub mod alphabet;
 mod diagnostic;
 pub mod ir;
 mod scheme;
+mod sources;
 pub mod text;
 
 pub use diagnostic::{Diagnostic, Severity, nearest};
 pub use pws_grammar::Span;
 pub use scheme::{Data, Example, Mark, Outcome, Scheme, Site, Watched};
+pub use sources::{File, Files, Location, NoFiles, Sources};
