@@ -102,6 +102,10 @@ pub enum Role {
     Seed,
     /// How many salts were tried before this one.
     Attempt,
+    /// The password's UTF-8, in the fast paths of a [`Codec`](crate::codec::Codec).
+    Text,
+    /// How many bytes of it there are.
+    TextLength,
 }
 
 /// An input or output. A program may overwrite its inputs.
