@@ -1,0 +1,4 @@
+//! Cutting and drawing, on sheets that the tests draw.
+
+mod cutting;
+mod drawing;
