@@ -3,7 +3,9 @@
 pub mod alphabet;
 pub mod codec;
 mod diagnostic;
+pub mod glyphs;
 pub mod ir;
+pub mod policy;
 mod scheme;
 mod sources;
 pub mod text;
