@@ -19,6 +19,8 @@ pub const SETTINGS: &[&str] = &[
     "group",
     "separator",
     "spellings",
+    // Words to avoid.
+    "blocked",
     // Pictures.
     "glyphs",
 ];
