@@ -1,1 +1,3 @@
 //! The C, JavaScript and HTML back ends.
+
+pub mod c;

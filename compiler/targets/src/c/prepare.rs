@@ -1,0 +1,206 @@
+//! Rewrites a lowered program so that it prints as small C without warnings.
+
+use std::collections::HashSet;
+
+use pws_compiler::ir::{
+    Block, Builder, Expr, Node, Op, Program, SiteId, Stmt, VarId, bit_length, walk,
+};
+
+use super::expr::range;
+use super::unwritten;
+
+/// The same program, in which no variable is idle or read before it is written, and a counter
+/// holds its loop's count. Only the checks for which `detailed` holds keep their details.
+pub fn prepare(program: &Program, detailed: &dyn Fn(SiteId) -> bool, small: bool) -> Program {
+    let mut program = program.clone();
+    rewrite(&mut program, &mut |builder, stmt| tidy(builder, stmt, detailed));
+    while drop_idle(&mut program) {}
+    unwritten::clear(&mut program);
+    if small {
+        rewrite(&mut program, &mut flatten);
+    }
+    program
+}
+
+/// Replaces each statement, inner ones first, by what `change` writes.
+fn rewrite(program: &mut Program, change: &mut dyn FnMut(&mut Builder, Stmt)) {
+    fn each(
+        builder: &mut Builder,
+        block: Block,
+        change: &mut dyn FnMut(&mut Builder, Stmt),
+    ) -> Block {
+        builder.nested(|builder| {
+            for mut stmt in block {
+                let inner = match &mut stmt {
+                    Stmt::If { then, otherwise, .. } => vec![then, otherwise],
+                    Stmt::For { body, .. } => vec![body],
+                    _ => Vec::new(),
+                };
+                for block in inner {
+                    *block = each(builder, std::mem::take(block), change);
+                }
+                change(builder, stmt);
+            }
+        })
+    }
+    let mut builder = Builder { vars: std::mem::take(&mut program.vars), block: Vec::new() };
+    program.body = each(&mut builder, std::mem::take(&mut program.body), change);
+    program.vars = builder.vars;
+}
+
+fn tidy(builder: &mut Builder, stmt: Stmt, detailed: &dyn Fn(SiteId) -> bool) {
+    match stmt {
+        Stmt::Set { var, index, value } => builder.store(var, settle(&index), settle(&value)),
+        Stmt::If { condition, then, otherwise } => {
+            builder.branch(settle(&condition), then, otherwise)
+        }
+        Stmt::For { counter, count, limit, body } => {
+            let bits = &mut builder.vars[counter.0 as usize].bits;
+            *bits = bit_length(limit.into()).max(*bits);
+            let mut count = settle(&count);
+            let steady = match count.node() {
+                Node::Const(_) => true,
+                Node::Load(var, index) => {
+                    index.constant().is_some() && !stores(&body).contains(var)
+                }
+                _ => false,
+            };
+            if !steady {
+                count = hold(builder, &count, limit.into());
+            }
+            builder.repeat(counter, count, limit, body);
+        }
+        Stmt::Check { condition, site, detail } => {
+            let detail = if detailed(site) { settle(&detail) } else { 0.into() };
+            builder.check(settle(&condition), site, detail);
+        }
+        Stmt::Mark(_) => {}
+    }
+}
+
+/// The variables that a block writes.
+pub fn stores(block: &[Stmt]) -> HashSet<VarId> {
+    let mut vars = HashSet::new();
+    walk(block, &mut |stmt| {
+        if let Stmt::Set { var, .. } = stmt {
+            vars.insert(*var);
+        }
+    });
+    vars
+}
+
+/// The variables that a block reads.
+pub fn loads(block: &[Stmt]) -> HashSet<VarId> {
+    let mut vars = HashSet::new();
+    walk(block, &mut |stmt| {
+        stmt.exprs().for_each(|expr| expr.each_load(&mut |var, _| _ = vars.insert(var)));
+    });
+    vars
+}
+
+/// Drops stores that nothing reads, and says whether there were any.
+fn drop_idle(program: &mut Program) -> bool {
+    let mut read = loads(&program.body);
+    read.extend(program.outputs.iter().flat_map(|port| &port.vars));
+    let mut dropped = false;
+    rewrite(program, &mut |builder, stmt| match stmt {
+        Stmt::Set { var, .. } if !read.contains(&var) => dropped = true,
+        Stmt::If { condition, then, otherwise } => builder.branch(condition, then, otherwise),
+        Stmt::For { counter, count, limit, body } => builder.repeat(counter, count, limit, body),
+        stmt => builder.block.push(stmt),
+    });
+    dropped
+}
+
+/// Folds the comparisons whose answers a compiler would see, and warn of.
+fn settle(expr: &Expr) -> Expr {
+    let expr = expr.map(settle);
+    match expr.node() {
+        Node::Binary(op @ (Op::Eq | Op::Ne | Op::Lt | Op::Le), a, b) => {
+            settled(*op, a, b).map_or(expr.clone(), |answer| u128::from(answer).into())
+        }
+        _ => expr,
+    }
+}
+
+/// The answer to a comparison, if the operands' forms give it away.
+fn settled(op: Op, a: &Expr, b: &Expr) -> Option<bool> {
+    let (x, y) = (range(a), range(b));
+    let clash = match (a.node(), b.constant()) {
+        (Node::Binary(Op::And, _, bits), Some(value)) => bits.constant().map(|bits| value & !bits),
+        (Node::Binary(Op::Or, _, bits), Some(value)) => bits.constant().map(|bits| bits & !value),
+        _ => None,
+    };
+    match op {
+        _ if a == b => Some(op.apply(0, 0) == 1),
+        Op::Eq | Op::Ne if x.1 < y.0 || y.1 < x.0 || clash.is_some_and(|bits| bits != 0) => {
+            Some(op == Op::Ne)
+        }
+        Op::Lt | Op::Le if op.apply(x.1, y.0) == op.apply(x.0, y.1) => {
+            Some(op.apply(x.1, y.0) == 1)
+        }
+        _ => None,
+    }
+}
+
+/// Puts indexes, and values for elements, in variables of their own. An 8-bit compiler then
+/// reaches an element with one indexed instruction, and not through a pointer on its stack.
+fn flatten(builder: &mut Builder, stmt: Stmt) {
+    let stmt = match stmt {
+        Stmt::Set { var, index, value } => {
+            let mut value = flat(builder, &value);
+            let index = flat_index(builder, &index, builder.vars[var.0 as usize].len as usize);
+            let bits = builder.vars[var.0 as usize].bits;
+            if index.constant().is_none() && bits <= 8 && !is_simple(&value) {
+                value = hold(builder, &value, (1 << bits) - 1);
+            }
+            Stmt::Set { var, index, value }
+        }
+        Stmt::If { condition, then, otherwise } => {
+            Stmt::If { condition: flat(builder, &condition), then, otherwise }
+        }
+        Stmt::Check { condition, site, detail } => {
+            Stmt::Check { condition: flat(builder, &condition), site, detail }
+        }
+        stmt => stmt,
+    };
+    builder.block.push(stmt);
+}
+
+fn flat(builder: &mut Builder, expr: &Expr) -> Expr {
+    match expr.node() {
+        Node::Load(var, _) => {
+            let len = builder.vars[var.0 as usize].len as usize;
+            expr.map(|index| flat_index(builder, index, len))
+        }
+        Node::Lookup(table, _) => {
+            expr.map(|index| flat_index(builder, index, table.entries().len()))
+        }
+        _ => expr.map(|operand| flat(builder, operand)),
+    }
+}
+
+/// A variable, or a variable plus a constant, that is this index into `len` cells.
+fn flat_index(builder: &mut Builder, index: &Expr, len: usize) -> Expr {
+    if let Node::Binary(Op::Add, rest, offset) = index.node()
+        && let Some(offset) = offset.constant().filter(|_| index.max() <= u32::MAX.into())
+    {
+        return flat_index(builder, rest, len.saturating_sub(offset as usize)).add(offset);
+    }
+    let index = flat(builder, index);
+    if is_simple(&index) { index } else { hold(builder, &index, len.saturating_sub(1) as u128) }
+}
+
+fn is_simple(expr: &Expr) -> bool {
+    match expr.node() {
+        Node::Load(_, index) => index.constant().is_some(),
+        node => matches!(node, Node::Const(_)),
+    }
+}
+
+/// Computes a value that is known not to exceed `max` into a new variable.
+fn hold(builder: &mut Builder, value: &Expr, max: u128) -> Expr {
+    let var = builder.var("", bit_length(range(value).1.min(max)), 1);
+    builder.set(var, value);
+    builder.get(var)
+}
