@@ -124,11 +124,17 @@ pub(crate) fn unexpected(code: &str, tokens: &[Token], at: usize, rules: &[Rule]
     let found_text = found.map_or("", |token| token.text);
     let after_previous = previous.map_or(0..0, |token| token.end()..token.end());
 
+    let depth = found.map_or(0, |token| token.depth);
+    let is_inside = |token: &&Token| token.depth >= depth && !matches!(token.text, ";" | "}");
+    let statement = tokens[..at].iter().rev().take_while(is_inside).last();
+    let suspects = [
+        found.filter(|_| rules.contains(&Rule::item)),
+        previous.as_ref().filter(|token| token.text == "mut"),
+        statement.filter(|_| rules.contains(&Rule::assign)),
+    ];
     let culprit =
-        previous.iter().chain(found).find_map(|token| Some((token, foreign_word(token.text)?)));
-    if let Some((word, help)) =
-        culprit.filter(|(word, _)| word.start > after_previous.end || found_text != ":")
-    {
+        suspects.into_iter().flatten().find_map(|word| Some((word, foreign_word(word.text)?)));
+    if let Some((word, help)) = culprit {
         return SyntaxError::new(
             format!("this language has no `{}`", word.text),
             word.range(),
@@ -182,7 +188,8 @@ pub(crate) fn unexpected(code: &str, tokens: &[Token], at: usize, rules: &[Rule]
         ".." if rules.contains(&Rule::question) => error.help("a range type is written `low..=high`"),
         "=" if expected.contains(&"`{`") || expected.contains(&"`;`") => error.help("to compare, write `==`"),
         "=" if expected.contains(&"`:`") => error.help("write `name: value`"),
-        ";" if expected.contains(&"`,`") => error.help("the entries of a list are separated by commas"),
+        ":" if rules.contains(&Rule::assign) => error.help("declare a variable with `let`; before a block, put a record in parentheses"),
+        ";" if expected.contains(&"`,`") && !rules.contains(&Rule::semicolon) && depth > 0 => error.help("the entries of a list are separated by commas"),
         "if" | "match" if expected.contains(&"a value") => error.help("put it in parentheses"),
         _ => error,
     }

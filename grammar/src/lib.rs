@@ -3,13 +3,15 @@
 pub mod ast;
 mod build;
 mod error;
+mod format;
 mod parser;
 mod scan;
 mod span;
 
 pub use error::SyntaxError;
+pub use format::format;
 pub use parser::{parse, parse_expression};
-pub use scan::strip_comments;
+pub use scan::{strip_comments, tokens};
 pub use span::Span;
 
 /// The largest source text, in bytes.

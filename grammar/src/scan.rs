@@ -273,3 +273,12 @@ pub fn strip_comments(text: &str) -> String {
     }
     stripped + &text[copied..]
 }
+
+/// The text of each token that is not a comment.
+///
+/// # Errors
+///
+/// A fault in the text's brackets or characters, with its span from zero.
+pub fn tokens(text: &str) -> Result<Vec<&str>, SyntaxError> {
+    Ok(scan(text)?.iter().filter(|token| !token.is_comment()).map(|token| token.text).collect())
+}
