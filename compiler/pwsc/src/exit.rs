@@ -20,7 +20,7 @@ pub enum Stop {
 }
 
 /// What a command, or a step of one, gives.
-pub type Result<T = ()> = std::result::Result<T, Stop>;
+pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
 impl Stop {
     /// The answer is no.

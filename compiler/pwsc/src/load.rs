@@ -88,7 +88,7 @@ fn unreadable(argument: &Path, error: io::Error) -> Stop {
     Stop::usage(format_args!("there is no file or bundled scheme `{name}`; {hint}"))
 }
 
-fn from_disk(from: &str, path: &str) -> std::result::Result<Option<File>, String> {
+fn from_disk(from: &str, path: &str) -> Result<Option<File>, String> {
     let path = tidy(&Path::new(from).with_file_name("").join(path));
     match files::read(&path, LARGEST) {
         Ok(bytes) => text_file(&path, bytes).map(Some),
@@ -97,7 +97,7 @@ fn from_disk(from: &str, path: &str) -> std::result::Result<Option<File>, String
     }
 }
 
-fn text_file(path: &Path, bytes: Vec<u8>) -> std::result::Result<File, String> {
+fn text_file(path: &Path, bytes: Vec<u8>) -> Result<File, String> {
     let name = path.display().to_string();
     match String::from_utf8(bytes) {
         Ok(text) => Ok(File { name, text }),

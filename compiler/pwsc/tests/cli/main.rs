@@ -1,0 +1,7 @@
+//! Tests of the `pwsc` command, as users call it.
+
+#[cfg(unix)]
+mod docs;
+mod support;
+
+use support::{Folder, pwsc, root};
