@@ -1,7 +1,7 @@
 //! `pwsc gen`
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pws_compiler::codec::Goal;
 
@@ -14,7 +14,7 @@ use crate::{files, load};
 #[command(after_help = "\
 Examples:
   pwsc gen mmx --lang rust -o src/mmx.rs
-  pwsc gen my-game.pws --lang c --optimize size -o password.c
+  pwsc gen my-game.pws --lang c -o password.c
   pwsc gen mmx metroid dq1 --lang html -o passwords.html")]
 pub struct Args {
     /// A .pws file, a .pwb file or a bundled scheme; several for one page
@@ -26,9 +26,9 @@ pub struct Args {
     /// Where to write it; for C, the header goes beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// What to optimise for
-    #[arg(long, value_name = "GOAL", default_value = "speed")]
-    optimize: Optimize,
+    /// What to optimise for [default: size for C, or else speed]
+    #[arg(long, value_name = "GOAL")]
+    optimize: Option<Optimize>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,18 +56,43 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
     let schemes = args.schemes.iter().map(|path| load::scheme(path));
     let schemes: Vec<Checked> = schemes.collect::<Result<_>>()?;
     let goal = match args.optimize {
-        Optimize::Speed => Goal::Speed,
-        Optimize::Size => Goal::Size,
+        Some(Optimize::Size) => Goal::Size,
+        None if args.lang == Language::C => Goal::Size,
+        Some(Optimize::Speed) | None => Goal::Speed,
     };
     let code = match args.lang {
         Language::Rust => missing(&schemes, goal)?,
 
-        Language::C => missing(&schemes, goal)?,
+        Language::C => return write_c(&args.schemes[0], &schemes[0], goal, output, out),
 
         Language::Js => missing(&schemes, goal)?,
         Language::Html => missing(&schemes, goal)?,
     };
     files::write_or_print(output, code.as_bytes(), out)
+}
+
+/// Writes `FILE.c` and `FILE.h`, or prints both as one source.
+fn write_c(
+    input: &Path,
+    checked: &Checked,
+    goal: Goal,
+    output: Option<&Path>,
+    out: &mut dyn Write,
+) -> Result {
+    let Some(output) = output.filter(|path| *path != "-") else {
+        let code = pws_targets::c::amalgamate(&checked.scheme, goal);
+        return files::write_or_print(None, code.as_bytes(), out);
+    };
+    let named = output.extension().is_some_and(|extension| extension == "c" || extension == "h");
+    let stem = if named { output.with_extension("") } else { output.to_owned() };
+    let [source, header] = ["c", "h"].map(|extension| stem.with_added_extension(extension));
+    let name = header.file_name().and_then(|name| name.to_str());
+    let name = name.ok_or_else(|| Stop::usage("the output needs a file name, in UTF-8"))?;
+    let code = pws_targets::c::generate(&checked.scheme, goal, name).map_err(Stop::usage)?;
+    files::keep_apart(input, &source)?;
+    files::keep_apart(input, &header)?;
+    files::write(&header, code.header.as_bytes())?;
+    files::write(&source, code.source.as_bytes())
 }
 
 fn missing(_: &[Checked], _: Goal) -> Result<String> {

@@ -98,10 +98,10 @@ impl Unit<'_> {
     }
 
     /// The `.c` file.
-    pub(super) fn source(&self, header: &str) -> String {
+    pub(super) fn source(&self, include: &str) -> String {
         let (prefix, upper) = (&self.prefix, &self.upper);
         let mut code = Code::default();
-        put!(code, "{BANNER}\n#include \"{header}\"\n");
+        put!(code, "{BANNER}\n{include}\n");
         code.comment("Define some of these macros to compile only those parts.");
         let switches = Part::ALL.map(|part| part.switch(prefix));
         let unasked = switches.each_ref().map(|switch| format!("!defined({switch})"));

@@ -59,6 +59,16 @@ pub fn generate(scheme: &Scheme, goal: Goal, header: &str) -> Result<Files, Stri
     if header.contains(|c: char| c.is_control() || "\"\\".contains(c)) || header.contains("??") {
         return Err(format!("C cannot include a header called {header:?}"));
     }
+    Ok(write(scheme, goal, &format!("#include \"{header}\"")))
+}
+
+/// Writes a scheme as one C file, which starts with the header.
+pub fn amalgamate(scheme: &Scheme, goal: Goal) -> String {
+    let Files { header, source } = write(scheme, goal, "");
+    header + "\n" + &source
+}
+
+fn write(scheme: &Scheme, goal: Goal, include: &str) -> Files {
     let codec = Codec::new(&without_given_salt(scheme), Target { word: 32, goal });
     let [encode, decode, choose] = [&codec.encode, &codec.decode, &codec.choose].map(|program| {
         prepare::prepare(program, &|site| has_detail(scheme, site), goal == Goal::Size)
@@ -85,7 +95,7 @@ pub fn generate(scheme: &Scheme, goal: Goal, header: &str) -> Result<Files, Stri
     unit.init();
     unit.text_functions();
     unit.messages();
-    Ok(Files { header: unit.header(), source: unit.source(header) })
+    Files { header: unit.header(), source: unit.source(include) }
 }
 
 /// The scheme, where every salt field is chosen. C callers give the whole salt or none of it.
