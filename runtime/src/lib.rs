@@ -5,6 +5,9 @@
 extern crate alloc;
 
 mod error;
+mod fields;
+#[doc(hidden)]
+pub mod generated;
 mod password;
 #[cfg(feature = "interpreter")]
 pub mod schema;
@@ -12,5 +15,6 @@ mod site;
 pub mod text;
 
 pub use error::{DecodeError, EncodeError, Site, describe};
+pub use fields::{CapacityError, Decoded, FlagsIter, List, Symbol, Text, TextError, Warnings};
 pub use password::Password;
 pub use site::SiteKind;

@@ -7,6 +7,7 @@ mod diagnostic;
 pub mod glyphs;
 pub mod ir;
 pub mod policy;
+pub mod rust;
 mod scheme;
 mod sources;
 pub mod text;

@@ -175,48 +175,48 @@ impl core::error::Error for TextError {}
 #[macro_export]
 macro_rules! symbol_methods {
     ($name:ident) => {
-            impl $name {
-                /// The number that stands for the symbol.
-                pub const fn code(self) -> u16 {
-                    self.0 as u16
-                }
-
-                /// The symbol with this code.
-                pub fn from_code(code: u16) -> ::core::option::Option<Self> {
-                    <Self as $crate::Symbol>::from_code(code)
-                }
-
-                /// How the symbol is written.
-                pub fn as_str(self) -> &'static str {
-                    <Self as $crate::Symbol>::as_str(self)
-                }
+        impl $name {
+            /// The number that stands for the symbol.
+            pub const fn code(self) -> u16 {
+                self.0 as u16
             }
 
-            impl ::core::default::Default for $name {
-                fn default() -> Self {
-                    <Self as $crate::Symbol>::ALL[0].0
-                }
+            /// The symbol with this code.
+            pub fn from_code(code: u16) -> ::core::option::Option<Self> {
+                <Self as $crate::Symbol>::from_code(code)
             }
 
-            impl ::core::str::FromStr for $name {
-                type Err = $crate::TextError;
-
-                fn from_str(text: &str) -> ::core::result::Result<Self, $crate::TextError> {
-                    let text = text.parse::<$crate::Text<Self, 1>>()?;
-                    text.first().copied().ok_or($crate::TextError::Empty)
-                }
+            /// How the symbol is written.
+            pub fn as_str(self) -> &'static str {
+                <Self as $crate::Symbol>::as_str(self)
             }
+        }
 
-            impl ::core::fmt::Display for $name {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    f.pad(self.as_str())
-                }
+        impl ::core::default::Default for $name {
+            fn default() -> Self {
+                <Self as $crate::Symbol>::ALL[0].0
             }
+        }
 
-            impl ::core::fmt::Debug for $name {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    ::core::fmt::Debug::fmt(self.as_str(), f)
-                }
+        impl ::core::str::FromStr for $name {
+            type Err = $crate::TextError;
+
+            fn from_str(text: &str) -> ::core::result::Result<Self, $crate::TextError> {
+                let text = text.parse::<$crate::Text<Self, 1>>()?;
+                text.first().copied().ok_or($crate::TextError::Empty)
             }
+        }
+
+        impl ::core::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl ::core::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(self.as_str(), f)
+            }
+        }
     };
 }

@@ -61,7 +61,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
         Some(Optimize::Speed) | None => Goal::Speed,
     };
     let code = match args.lang {
-        Language::Rust => missing(&schemes, goal)?,
+        Language::Rust => pws_compiler::rust::source(&schemes[0].scheme, goal),
 
         Language::C => return write_c(&args.schemes[0], &schemes[0], goal, output, out),
 
