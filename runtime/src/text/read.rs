@@ -151,6 +151,14 @@ impl<'a> Reader<'a> {
         Ok(symbol)
     }
 
+    /// Passes over a character that is no symbol, and gives it.
+    pub fn skip_character(&mut self) -> Option<char> {
+        let character = self.character;
+        (self.low, self.pending) = (None, &[]);
+        self.advance();
+        character
+    }
+
     fn advance(&mut self) {
         if let [row, rest @ ..] = self.pending {
             (self.unit, self.pending) = (Some(row[2]), rest);

@@ -23,6 +23,9 @@ pub const SETTINGS: &[&str] = &[
     "blocked",
     // Pictures.
     "glyphs",
+    // The entry screen.
+    "screen",
+    "wrap",
 ];
 
 /// The most symbols in a group, and the most cells in a grid.
