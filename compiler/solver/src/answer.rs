@@ -16,6 +16,17 @@ pub enum Verdict<T> {
     Unknown,
 }
 
+impl<T> Verdict<T> {
+    /// Turns a counterexample into another kind, or the verdict into "unknown" where that fails.
+    pub(crate) fn and_then<U>(self, confirm: impl FnOnce(T) -> Option<U>) -> Verdict<U> {
+        match self {
+            Verdict::Proved => Verdict::Proved,
+            Verdict::Refuted(case) => confirm(case).map_or(Verdict::Unknown, Verdict::Refuted),
+            Verdict::Unknown => Verdict::Unknown,
+        }
+    }
+}
+
 /// How many things there are.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Count {
@@ -121,4 +132,11 @@ impl Mul for Count {
 pub fn log2(number: &BigUint) -> f64 {
     let dropped = number.bits().saturating_sub(64);
     (number >> dropped).to_f64().map_or(f64::INFINITY, f64::log2) + dropped as f64
+}
+
+/// Text for a message, cut short if it is as long as a save block.
+pub fn abridge(text: impl std::fmt::Display) -> String {
+    const LONGEST: usize = 1000;
+    let text = text.to_string();
+    text.char_indices().nth(LONGEST).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

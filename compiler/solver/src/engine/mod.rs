@@ -23,17 +23,25 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
-pub use diagram::Diagram;
 pub use portfolio::Portfolio;
 pub use space::{Space, Tour};
-pub use tape::{Filter, Tape};
+pub use tape::Tape;
 
 use crate::symbolic::Problem;
 use crate::{Budget, Count, Estimate, Verdict};
 
 /// How many solutions there are.
 pub fn count(problems: &[Problem], budget: &mut Budget) -> Count {
-    let [problem] = problems else { return count_whole(problems, budget) };
+    count_factors(problems, true, budget)
+}
+
+/// How many solutions there are, with no effort spent on an estimate.
+pub fn count_exactly(problems: &[Problem], budget: &mut Budget) -> Count {
+    count_factors(problems, false, budget)
+}
+
+fn count_factors(problems: &[Problem], estimates: bool, budget: &mut Budget) -> Count {
+    let [problem] = problems else { return count_whole(problems, estimates, budget) };
     let (mut shapes, mut factors) = (FxHashMap::default(), Vec::<(Problem, u32)>::new());
     for (_, mut factor) in problem.factors() {
         factor.outputs.clear();
@@ -49,7 +57,7 @@ pub fn count(problems: &[Problem], budget: &mut Budget) -> Count {
     for (factor, times) in factors {
         let each = match factor.conditions[..] {
             [] => Count::Proved(factor.size()),
-            _ => count_whole(&[factor], budget),
+            _ => count_whole(&[factor], estimates, budget),
         };
         total = match each {
             Count::Proved(each) => total * Count::Proved(each.pow(times)),
@@ -62,7 +70,7 @@ pub fn count(problems: &[Problem], budget: &mut Budget) -> Count {
     total
 }
 
-fn count_whole(problems: &[Problem], budget: &mut Budget) -> Count {
+fn count_whole(problems: &[Problem], estimates: bool, budget: &mut Budget) -> Count {
     /// The fewest solutions in a sample that make an estimate.
     const HITS: u64 = 10;
     let spare = budget.left() - budget.left() / 4;
@@ -81,6 +89,8 @@ fn count_whole(problems: &[Problem], budget: &mut Budget) -> Count {
     };
     if whole.complete {
         return whole.found.into();
+    } else if !estimates {
+        return Count::Unknown;
     }
     let sample = budget.share(4, |budget| space.tally(Tour::Random(0), budget));
     if sample.found < HITS {

@@ -105,7 +105,7 @@ impl Tape {
     }
 
     /// Runs on `count` rows that lie end to end, and tells `visit` each row's position and results.
-    pub fn run(&self, rows: &[u128], count: usize, visit: impl FnMut(usize, &[u128])) {
+    pub fn run(&self, rows: &[impl Copy + Into<u128>], count: usize, visit: impl FnMut(usize, &[u128])) {
         match self.width {
             0..=32 => self.run_in::<u32>(rows, count, visit),
             33..=64 => self.run_in::<u64>(rows, count, visit),
@@ -113,7 +113,7 @@ impl Tape {
         }
     }
 
-    fn run_in<L: Lane>(&self, rows: &[u128], count: usize, mut visit: impl FnMut(usize, &[u128])) {
+    fn run_in<L: Lane>(&self, rows: &[impl Copy + Into<u128>], count: usize, mut visit: impl FnMut(usize, &[u128])) {
         let mut registers = vec![[L::wrap(0); LANES]; self.registers];
         let mut results = vec![0; self.results.len()];
         for first in (0..count).step_by(LANES) {
@@ -128,7 +128,7 @@ impl Tape {
         }
     }
 
-    fn pass<L: Lane>(&self, rows: &[u128], registers: &mut [[L; LANES]]) {
+    fn pass<L: Lane>(&self, rows: &[impl Copy + Into<u128>], registers: &mut [[L; LANES]]) {
         for (action, home) in &self.code {
             // An action never reads the register that it fills.
             let (below, rest) = registers.split_at_mut(*home);
@@ -141,7 +141,7 @@ impl Tape {
                 Action::Load(input) => {
                     out.iter_mut()
                         .zip(rows.chunks(self.inputs))
-                        .for_each(|(out, row)| *out = L::wrap(row[input]));
+                        .for_each(|(out, row)| *out = L::wrap(row[input].into()));
                 }
                 Action::Shift(_, _, count) if count >= L::BITS => out.fill(L::wrap(0)),
                 Action::Shift(Op::Shl, a, count) => fill(out, read(a), |a| a << count),

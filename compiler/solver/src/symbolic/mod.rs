@@ -7,4 +7,4 @@ mod unroll;
 
 pub use problem::Problem;
 pub use term::{Kind, Node, Term, Terms};
-pub use unroll::{Guard, Run, unroll};
+pub use unroll::{Run, unroll};
