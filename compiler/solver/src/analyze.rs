@@ -29,8 +29,10 @@ pub fn census(scheme: &Scheme, key: &Value, budget: &mut Budget) -> Census {
     let cells = model::key(&mut terms, scheme, key);
     let (mut states, mut passwords) = (Count::Unknown, Count::Unknown);
     if let Ok(mut encoder) = Encoder::new(terms, scheme, cells, Dead::Pinned) {
-        let (passes, blocks) = (encoder.run.passes().collect::<Vec<_>>(), [&encoder.state, &encoder.salt]);
-        passwords = budget.share(2, |budget| model::count_values(&encoder.terms, &blocks, &passes, budget));
+        let (passes, blocks) =
+            (encoder.run.passes().collect::<Vec<_>>(), [&encoder.state, &encoder.salt]);
+        passwords =
+            budget.share(2, |budget| model::count_values(&encoder.terms, &blocks, &passes, budget));
         states = match scheme.salt.fields[..] {
             [] => passwords.clone(),
             _ => budget.share(2, |budget| match encoder.encodable(true, budget) {
@@ -54,12 +56,17 @@ pub fn census(scheme: &Scheme, key: &Value, budget: &mut Budget) -> Census {
 /// The number of strings of every allowed length. Each round of alphabets multiplies those of
 /// the round before, so they are summed as geometric series.
 fn strings(scheme: &Scheme) -> BigUint {
-    let sizes: Vec<_> = (0..model::period(scheme)).map(|at| model::alphabet(scheme, at).symbols.len()).collect();
+    let sizes: Vec<_> =
+        (0..model::period(scheme)).map(|at| model::alphabet(scheme, at).symbols.len()).collect();
     let product = |count: usize| sizes[..count].iter().product::<BigUint>();
     let (round, lengths) = (product(sizes.len()), model::lengths(scheme));
     let series = |first: usize| {
         let terms = ((lengths.end() - first) / sizes.len() + 1) as u32;
-        let sum = if round.bits() == 1 { terms.into() } else { (round.pow(terms) - 1u8) / (&round - 1u8) };
+        let sum = if round.bits() == 1 {
+            terms.into()
+        } else {
+            (round.pow(terms) - 1u8) / (&round - 1u8)
+        };
         product(first % sizes.len()) * round.pow((first / sizes.len()) as u32) * sum
     };
     lengths.clone().take(sizes.len()).map(series).sum()
@@ -79,6 +86,7 @@ pub struct Analysis {
 /// Counts a scheme's states and passwords, and the typos that it does not notice.
 pub fn analyze(scheme: &Scheme, key: &Value, budget: &mut Budget) -> Analysis {
     let census = budget.at_most(budget.left() / 4 * 3, |budget| census(scheme, key, budget));
-    let [wrong_symbols, swaps] = budget.share(3, |budget| typos::measure(scheme, key, &census.passwords, budget));
+    let [wrong_symbols, swaps] =
+        budget.share(3, |budget| typos::measure(scheme, key, &census.passwords, budget));
     Analysis { census, wrong_symbols, swaps }
 }

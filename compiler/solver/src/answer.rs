@@ -138,5 +138,7 @@ pub fn log2(number: &BigUint) -> f64 {
 pub fn abridge(text: impl std::fmt::Display) -> String {
     const LONGEST: usize = 1000;
     let text = text.to_string();
-    text.char_indices().nth(LONGEST).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(LONGEST)
+        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

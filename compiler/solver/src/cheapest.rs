@@ -29,7 +29,8 @@ impl Search<'_> {
     pub fn cheapest(&self, screen: &Screen, limit: usize, budget: &mut Budget) -> Cheapest {
         let mut best = BTreeSet::new();
         let mapped = !model::is_grid(self.scheme) && self.blanks().len() <= DEPTH;
-        let mut proved = mapped && budget.share(2, |budget| self.by_cost(screen, limit, &mut best, budget));
+        let mut proved =
+            mapped && budget.share(2, |budget| self.by_cost(screen, limit, &mut best, budget));
         if !proved {
             // There may be few enough to price them all; if not, the best that were seen must do.
             let (mut left, mut exact) = (budget.left() / 4, true);
@@ -38,7 +39,8 @@ impl Search<'_> {
                 exact &= labour.is_some();
                 left = left.saturating_sub(labour.unwrap_or(password.len() as u64));
                 let presses = screen.presses(password);
-                if best.len() < limit || best.last().is_some_and(|last: &(u32, _)| presses < last.0) {
+                if best.len() < limit || best.last().is_some_and(|last: &(u32, _)| presses < last.0)
+                {
                     best.insert((presses, password.to_vec()));
                     if best.len() > limit {
                         best.pop_last();
@@ -48,7 +50,10 @@ impl Search<'_> {
             };
             proved = budget.share(2, |budget| self.tour(Tour::Ordered, budget, &mut consider));
             if !proved {
-                self.some(limit, budget).passwords.iter().for_each(|password| _ = consider(password));
+                self.some(limit, budget)
+                    .passwords
+                    .iter()
+                    .for_each(|password| _ = consider(password));
             }
             proved &= exact;
         }
@@ -57,7 +62,13 @@ impl Search<'_> {
 
     /// Tries the candidates of ever better diagrams from the cheapest up, and returns whether
     /// that gave `limit` passwords or all that there are.
-    fn by_cost(&self, screen: &Screen, limit: usize, best: &mut BTreeSet<(u32, Vec<u16>)>, budget: &mut Budget) -> bool {
+    fn by_cost(
+        &self,
+        screen: &Screen,
+        limit: usize,
+        best: &mut BTreeSet<(u32, Vec<u16>)>,
+        budget: &mut Budget,
+    ) -> bool {
         let Ok(problem) = self.decoding() else { return false };
         let problems = [problem];
         let mut portfolio = Portfolio::new(&problems).in_order();
@@ -116,12 +127,23 @@ struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    fn new(search: &'a Search, screen: &'a Screen, problem: &'a Problem, space: &'a Space, deadline: u64) -> Self {
+    fn new(
+        search: &'a Search,
+        screen: &'a Screen,
+        problem: &'a Problem,
+        space: &'a Space,
+        deadline: u64,
+    ) -> Self {
         let mut positions = search.blanks();
         positions.retain(|&at| model::alphabet(search.scheme, at).symbols.len() > 1);
         positions.push(search.pattern.len());
         Map {
-            search, screen, problem, space, positions, deadline,
+            search,
+            screen,
+            problem,
+            space,
+            positions,
+            deadline,
             outputs: Tape::new(problem, &problem.outputs),
             places: vec![Vec::new()],
             known: FxHashMap::default(),
@@ -141,7 +163,8 @@ impl<'a> Map<'a> {
     fn given(&self, from: usize, input: usize, cursor: Cell) -> (u32, Cell) {
         (from..self.positions[input]).fold((0, cursor), |(total, cursor), at| {
             let only = || model::alphabet(self.search.scheme, at).symbols[0].0 as u16;
-            let (presses, cursor) = self.screen.enter(at, cursor, self.search.pattern[at].unwrap_or_else(only));
+            let (presses, cursor) =
+                self.screen.enter(at, cursor, self.search.pattern[at].unwrap_or_else(only));
             (total + presses, cursor)
         })
     }
@@ -151,7 +174,13 @@ impl<'a> Map<'a> {
     }
 
     /// The place before an input, whose first bit is at `level`.
-    fn place(&mut self, input: usize, level: u32, node: u32, cursor: Cell) -> Result<u32, Exhausted> {
+    fn place(
+        &mut self,
+        input: usize,
+        level: u32,
+        node: u32,
+        cursor: Cell,
+    ) -> Result<u32, Exhausted> {
         if input == self.problem.inputs {
             return Ok(0);
         } else if let Some(&place) = self.known.get(&(input, node, cursor)) {
@@ -160,7 +189,9 @@ impl<'a> Map<'a> {
         let (bounds, position) = (&self.problem.nodes[input], self.positions[input]);
         let mut choices = vec![(0u16, node)];
         for level in level..level + bounds.width() {
-            let branch = |&(value, node): &(u16, u32)| (value << 1..=value << 1 | 1).zip(self.space.diagram.next(node, level));
+            let branch = |&(value, node): &(u16, u32)| {
+                (value << 1..=value << 1 | 1).zip(self.space.diagram.next(node, level))
+            };
             choices = choices.iter().flat_map(branch).filter(|choice| choice.1 != 0).collect();
         }
         self.moves += choices.len();
@@ -172,7 +203,12 @@ impl<'a> Map<'a> {
             let (own, cursor) = self.screen.enter(position, cursor, symbol);
             let (rest, cursor) = self.given(position + 1, input + 1, cursor);
             let to = self.place(input + 1, level + bounds.width(), node, cursor)?;
-            moves.push(Move { presses: own + rest, total: own + rest + self.fewest(to), value, to });
+            moves.push(Move {
+                presses: own + rest,
+                total: own + rest + self.fewest(to),
+                value,
+                to,
+            });
         }
         moves.sort_by_key(|choice| choice.total);
         self.places.push(moves);
@@ -199,7 +235,14 @@ impl<'a> Map<'a> {
 
     /// Follows the paths that take exactly `left` more presses, and notes the least `excess` of
     /// those that take more.
-    fn walk(&mut self, place: u32, left: u32, row: &mut Vec<u128>, excess: &mut u32, limit: usize) -> Result<(), Exhausted> {
+    fn walk(
+        &mut self,
+        place: u32,
+        left: u32,
+        row: &mut Vec<u128>,
+        excess: &mut u32,
+        limit: usize,
+    ) -> Result<(), Exhausted> {
         if place == 0 && left == 0 {
             self.waiting.0.extend_from_slice(row);
             self.waiting.1 += 1;

@@ -19,11 +19,19 @@ pub struct Premises {
 
 impl Premises {
     pub fn assume(&mut self, terms: &Terms, premise: Term) {
-        self.all.extend(terms.conjuncts(&[premise]).into_iter().filter(|&term| self.known.insert(term)));
+        self.all.extend(
+            terms.conjuncts(&[premise]).into_iter().filter(|&term| self.known.insert(term)),
+        );
     }
 
     /// Proves a claim, or gives what the `witness` terms are in a case that refutes it.
-    pub fn prove(&mut self, terms: &mut Terms, claim: Term, witness: &[Term], budget: &mut Budget) -> Verdict<Vec<u128>> {
+    pub fn prove(
+        &mut self,
+        terms: &mut Terms,
+        claim: Term,
+        witness: &[Term],
+        budget: &mut Budget,
+    ) -> Verdict<Vec<u128>> {
         if terms.conjuncts(&[claim]).iter().all(|part| self.known.contains(part)) {
             return Verdict::Proved;
         }
@@ -36,17 +44,21 @@ impl Premises {
             }
             let inputs = terms.support(&[premise]);
             budget.spend(inputs.len() as u64 * 4);
-            inputs.into_iter().for_each(|input| self.readers.entry(input).or_default().push(premise));
+            inputs
+                .into_iter()
+                .for_each(|input| self.readers.entry(input).or_default().push(premise));
             self.indexed += 1;
         }
         let inputs = terms.support(&[claim]);
-        let mut near: Vec<Term> = inputs.iter().filter_map(|input| self.readers.get(input)).flatten().copied().collect();
+        let mut near: Vec<Term> =
+            inputs.iter().filter_map(|input| self.readers.get(input)).flatten().copied().collect();
         near.sort_unstable();
         near.dedup();
         if near.len() < self.all.len() {
             near.push(doubt);
             let problem = terms.problem(&[], &near, &[]);
-            if budget.share(2, |budget| self.prover.impossible(&problem, budget)) == Verdict::Proved {
+            if budget.share(2, |budget| self.prover.impossible(&problem, budget)) == Verdict::Proved
+            {
                 return Verdict::Proved;
             }
         }

@@ -88,7 +88,9 @@ impl<'a> Pair<'a> {
             comparison.values(place, Place::new(&field.ty, &cells), Term::TRUE);
             let fits = |(cells, leaf): (&Vec<Term>, pws_runtime::schema::Leaf)| {
                 let (low, high) = leaf.ty.bounds();
-                cells.iter().all(|&cell| low <= comparison.terms[cell].low && comparison.terms[cell].high <= high)
+                cells.iter().all(|&cell| {
+                    low <= comparison.terms[cell].low && comparison.terms[cell].high <= high
+                })
             };
             if !comparison.claims.is_empty() || !cells.iter().zip(field.ty.leaves()).all(fits) {
                 return Err(Exhausted);
@@ -99,7 +101,11 @@ impl<'a> Pair<'a> {
     }
 
     /// Decides the claim for the passwords of one length.
-    fn compare(&mut self, length: usize, budget: &mut Budget) -> Result<Verdict<Breakage>, Exhausted> {
+    fn compare(
+        &mut self,
+        length: usize,
+        budget: &mut Budget,
+    ) -> Result<Verdict<Breakage>, Exhausted> {
         let (old, new) = (self.old, self.new);
         let symbols = model::fill(&mut self.terms, old, &vec![None; length]);
         let before = model::decode(&mut self.terms, old, &symbols, &self.key.cells, true)?;
@@ -111,19 +117,27 @@ impl<'a> Pair<'a> {
         let witness = [symbols, self.key.cells.concat()].concat();
         let mut claims = vec![readable];
         if let Some(after) = &after {
-            let state = |run: &Run, ty: &Type| (0..ty.leaf_count()).map(|leaf| run.output(Role::State(leaf)).to_vec()).collect();
+            let state = |run: &Run, ty: &Type| {
+                (0..ty.leaf_count()).map(|leaf| run.output(Role::State(leaf)).to_vec()).collect()
+            };
             let types = [old, new].map(|scheme| Type::Struct(scheme.state.clone()));
             let cells = [state(&before, &types[0]), state(after, &types[1])];
             claims.extend(after.passes());
-            claims.extend(differences(&mut self.terms, &types, &cells).into_iter().map(|claim| claim.0));
+            claims.extend(
+                differences(&mut self.terms, &types, &cells).into_iter().map(|claim| claim.0),
+            );
         }
         let mut premises = Premises::default();
         for (name, reached) in specials(&mut self.terms, old, &before) {
-            let twins = after.iter().flat_map(|after| specials(&mut self.terms, new, after)).collect::<Vec<_>>();
+            let twins = after
+                .iter()
+                .flat_map(|after| specials(&mut self.terms, new, after))
+                .collect::<Vec<_>>();
             let twins = twins.into_iter().filter(|twin| twin.0 == name);
             let kept = twins.fold(Term::FALSE, |kept, twin| self.terms.or(kept, twin.1));
             let kept = self.terms.and(kept, readable);
-            let claim = if kept == reached { Term::TRUE } else { self.terms.implies(reached, kept) };
+            let claim =
+                if kept == reached { Term::TRUE } else { self.terms.implies(reached, kept) };
             let verdict = premises.prove(&mut self.terms, claim, &witness, budget);
             if verdict != Verdict::Proved {
                 return Ok(verdict.and_then(|outputs| self.breakage(length, outputs)));
@@ -131,9 +145,13 @@ impl<'a> Pair<'a> {
         }
         before.passes().for_each(|passes| premises.assume(&self.terms, passes));
         // One password is tried as text, since separators are no part of the programs.
-        let mut verdict = match budget.share(4, |budget| premises.prove(&mut self.terms, Term::FALSE, &witness, budget)) {
+        let mut verdict = match budget
+            .share(4, |budget| premises.prove(&mut self.terms, Term::FALSE, &witness, budget))
+        {
             Verdict::Proved => return Ok(Verdict::Proved),
-            Verdict::Refuted(outputs) => self.breakage(length, outputs).map_or(Verdict::Proved, Verdict::Refuted),
+            Verdict::Refuted(outputs) => {
+                self.breakage(length, outputs).map_or(Verdict::Proved, Verdict::Refuted)
+            }
             Verdict::Unknown if self.same_separators(length) => Verdict::Proved,
             Verdict::Unknown => Verdict::Unknown,
         };
@@ -141,7 +159,8 @@ impl<'a> Pair<'a> {
             if matches!(verdict, Verdict::Refuted(_)) {
                 break;
             }
-            let found = budget.share(2, |budget| premises.prove(&mut self.terms, claim, &witness, budget));
+            let found =
+                budget.share(2, |budget| premises.prove(&mut self.terms, claim, &witness, budget));
             match found.and_then(|outputs| self.breakage(length, outputs)) {
                 Verdict::Proved => {}
                 Verdict::Unknown if budget.left() < 1 << 10 => return Ok(Verdict::Unknown),
@@ -154,7 +173,8 @@ impl<'a> Pair<'a> {
     fn same_separators(&self, length: usize) -> bool {
         match (&self.old.text, &self.new.text) {
             (Some(old), Some(new)) => {
-                old.suffix() == new.suffix() && (0..length).all(|at| old.before(at) == new.before(at))
+                old.suffix() == new.suffix()
+                    && (0..length).all(|at| old.before(at) == new.before(at))
             }
             (old, new) => old.is_none() && new.is_none(),
         }
@@ -164,7 +184,11 @@ impl<'a> Pair<'a> {
     fn respell(&mut self, symbols: &[Term]) -> (Term, Vec<Term>) {
         let unreadable = (Term::FALSE, Vec::new());
         let (old, new) = match (&self.old.text, &self.new.text) {
-            _ if !model::lengths(self.new).contains(&symbols.len()) && !model::is_grid(self.new) => return unreadable,
+            _ if !model::lengths(self.new).contains(&symbols.len())
+                && !model::is_grid(self.new) =>
+            {
+                return unreadable;
+            }
             (None, None) => return (Term::TRUE, symbols.to_vec()),
             (Some(old), Some(new)) if old.grid.is_some() == new.grid.is_some() => (old, new),
             _ => return unreadable,
@@ -173,8 +197,13 @@ impl<'a> Pair<'a> {
         if old.grid.is_some() {
             respelled.resize(self.new.length.1 as usize, Term::FALSE);
             for (at, &cell) in symbols.iter().enumerate() {
-                let alone: Vec<u16> = (0..symbols.len()).map(|other| (other == at).into()).collect();
-                match new.read(&old.print(&alone)).ok().and_then(|cells| cells.iter().position(|&set| set == 1)) {
+                let alone: Vec<u16> =
+                    (0..symbols.len()).map(|other| (other == at).into()).collect();
+                match new
+                    .read(&old.print(&alone))
+                    .ok()
+                    .and_then(|cells| cells.iter().position(|&set| set == 1))
+                {
                     Some(to) => respelled[to] = cell,
                     None => readable = self.terms.select(cell, Term::FALSE, readable),
                 }
@@ -206,7 +235,9 @@ impl<'a> Pair<'a> {
         };
         let new_key = Value::Items(self.sources.iter().zip(&new.key.fields).map(field).collect());
         let read = match (&old.text, &new.text) {
-            (Some(old), Some(new)) => new.read(&old.print(&symbols)).map_err(|error| error.to_string()),
+            (Some(old), Some(new)) => {
+                new.read(&old.print(&symbols)).map_err(|error| error.to_string())
+            }
             (None, None) if model::lengths(new).contains(&length) => Ok(symbols.clone()),
             (None, None) => Err(format!("it does not take a block of {length} bytes")),
             _ => Err("one scheme has passwords, and the other save blocks".to_owned()),
@@ -217,9 +248,13 @@ impl<'a> Pair<'a> {
         let same = match (&before, &after) {
             (Reading::Rejected(_), _) => true,
             (Reading::State(a), Reading::State(b)) => {
-                let (mut terms, types) = (Terms::new(), [old, new].map(|scheme| Type::Struct(scheme.state.clone())));
-                let cells = [(&types[0], a), (&types[1], b)].map(|(ty, value)| model::constants(&mut terms, ty, value));
-                fields.extend(differences(&mut terms, &types, &cells).into_iter().map(|claim| claim.1));
+                let (mut terms, types) =
+                    (Terms::new(), [old, new].map(|scheme| Type::Struct(scheme.state.clone())));
+                let cells = [(&types[0], a), (&types[1], b)]
+                    .map(|(ty, value)| model::constants(&mut terms, ty, value));
+                fields.extend(
+                    differences(&mut terms, &types, &cells).into_iter().map(|claim| claim.1),
+                );
                 fields.dedup();
                 fields.is_empty()
             }
@@ -232,14 +267,19 @@ impl<'a> Pair<'a> {
 /// The conditions for an old and a new state to mean the same, less those that plainly hold.
 fn differences(terms: &mut Terms, types: &[Type; 2], cells: &[Cells; 2]) -> Vec<(Term, String)> {
     let mut comparison = Comparison::new(terms);
-    comparison.values(Place::new(&types[0], &cells[0]), Place::new(&types[1], &cells[1]), Term::TRUE);
+    comparison.values(
+        Place::new(&types[0], &cells[0]),
+        Place::new(&types[1], &cells[1]),
+        Term::TRUE,
+    );
     comparison.claims
 }
 
 /// The name of each special, and when the decoder stops there.
 fn specials<'a>(terms: &mut Terms, scheme: &'a Scheme, run: &Run) -> Vec<(&'a str, Term)> {
     let is_special = |site| scheme.site(site).kind == SiteKind::Special;
-    let end = run.guards.iter().rposition(|guard| is_special(guard.site)).map_or(0, |last| last + 1);
+    let end =
+        run.guards.iter().rposition(|guard| is_special(guard.site)).map_or(0, |last| last + 1);
     let (mut running, mut specials) = (Term::TRUE, Vec::new());
     for guard in &run.guards[..end] {
         if is_special(guard.site) {

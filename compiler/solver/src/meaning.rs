@@ -74,7 +74,9 @@ impl<'a> Comparison<'a> {
     pub fn values(&mut self, old: Place, new: Place, live: Term) {
         match (old.ty, new.ty) {
             _ if live == Term::FALSE => {}
-            (Type::Struct(a), Type::Struct(b)) => self.records(&old.fields(a, 0), &new.fields(b, 0), live),
+            (Type::Struct(a), Type::Struct(b)) => {
+                self.records(&old.fields(a, 0), &new.fields(b, 0), live)
+            }
             (Type::Bool, Type::Bool) => self.equal(live, old.cell(), new.cell()),
             (Type::Int(a), Type::Int(b)) => {
                 let shared = a.bias.min(b.bias);
@@ -99,8 +101,11 @@ impl<'a> Comparison<'a> {
                 self.equal(live, code, new.cell());
             }
             (Type::Enum(a), Type::Enum(b)) => {
-                let twin = |name: &str| b.variants.iter().position(|variant| variant.name() == name);
-                let codes = a.variants.iter().map(|variant| (variant.code, twin(variant.name()).map(|at| b.variants[at].code)));
+                let twin =
+                    |name: &str| b.variants.iter().position(|variant| variant.name() == name);
+                let codes = a.variants.iter().map(|variant| {
+                    (variant.code, twin(variant.name()).map(|at| b.variants[at].code))
+                });
                 let (known, code) = translate(self.terms, old.cell(), codes);
                 self.claim(live, known);
                 self.equal(live, code, new.cell());
@@ -110,7 +115,11 @@ impl<'a> Comparison<'a> {
                     let chosen = self.terms.is(old.cell(), variant.code.into());
                     let live = self.terms.and(live, chosen);
                     let before = old.fields(&variant.payload, a.first_leaf(at));
-                    self.records(&before, &new.fields(&b.variants[other].payload, b.first_leaf(other)), live);
+                    self.records(
+                        &before,
+                        &new.fields(&b.variants[other].payload, b.first_leaf(other)),
+                        live,
+                    );
                 }
             }
             (Type::Optional(a), Type::Optional(b)) => {
@@ -135,22 +144,29 @@ impl<'a> Comparison<'a> {
             return self.claim(live, Term::FALSE);
         };
         let listed = |place: Place| matches!(place.ty, Type::List { .. });
-        let [before, after] = [(old, a.1), (new, b.1)]
-            .map(|(place, room)| if listed(place) { place.cell() } else { self.terms.constant(room.into()) });
+        let [before, after] = [(old, a.1), (new, b.1)].map(|(place, room)| {
+            if listed(place) { place.cell() } else { self.terms.constant(room.into()) }
+        });
         self.equal(live, before, after);
         for at in 0..a.1.min(b.1) {
             let held = self.terms.exceeds(before, at.into());
             let live = self.terms.and(live, held);
-            let (first, second) = (old.inner(a.0, listed(old).into()), new.inner(b.0, listed(new).into()));
+            let (first, second) =
+                (old.inner(a.0, listed(old).into()), new.inner(b.0, listed(new).into()));
             let index = |place: Place, room: u32| place.index * room as usize + at as usize;
-            self.values(Place { index: index(old, a.1), ..first }, Place { index: index(new, b.1), ..second }, live);
+            self.values(
+                Place { index: index(old, a.1), ..first },
+                Place { index: index(new, b.1), ..second },
+                live,
+            );
         }
     }
 
     /// A field that is gone has lost its meaning, and one that is new must take its default.
     fn records(&mut self, old: &[(&Field, Place)], new: &[(&Field, Place)], live: Term) {
         let outermost = self.subject.is_none();
-        let added = new.iter().filter(|(field, _)| old.iter().all(|other| other.0.name != field.name));
+        let added =
+            new.iter().filter(|(field, _)| old.iter().all(|other| other.0.name != field.name));
         for (at, &(field, place)) in old.iter().chain(added).enumerate() {
             if outermost {
                 self.subject = Some(field.name.clone());
@@ -168,7 +184,11 @@ impl<'a> Comparison<'a> {
 }
 
 /// Whether a code has a counterpart, and which. Every code that the term can hold is listed.
-pub fn translate(terms: &mut Terms, code: Term, pairs: impl Iterator<Item = (u32, Option<u32>)> + Clone) -> (Term, Term) {
+pub fn translate(
+    terms: &mut Terms,
+    code: Term,
+    pairs: impl Iterator<Item = (u32, Option<u32>)> + Clone,
+) -> (Term, Term) {
     if pairs.clone().all(|(from, to)| to == Some(from)) {
         return (Term::TRUE, code);
     }
@@ -186,5 +206,8 @@ pub fn translate(terms: &mut Terms, code: Term, pairs: impl Iterator<Item = (u32
         codes[from as usize] = to.unwrap_or(from).into();
     }
     let moved = (0..).zip(&codes).any(|(from, &to)| from != to);
-    (terms.lookup(&Table::new(known), code), if moved { terms.lookup(&Table::new(codes), code) } else { code })
+    (
+        terms.lookup(&Table::new(known), code),
+        if moved { terms.lookup(&Table::new(codes), code) } else { code },
+    )
 }

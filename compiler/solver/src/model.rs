@@ -162,7 +162,8 @@ impl Opener<'_> {
             Type::Struct(record) => self.record(record, leaf, index, live),
             Type::Enum(choice) => {
                 let code = self.cell(leaf, index, live);
-                let loaded = choice.variants.iter().filter(|variant| !variant.payload.fields.is_empty());
+                let loaded =
+                    choice.variants.iter().filter(|variant| !variant.payload.fields.is_empty());
                 loaded.fold(leaf + 1, |leaf, variant| {
                     let live = self.within(live, |terms| terms.is(code, variant.code.into()));
                     self.record(&variant.payload, leaf, index, live)
@@ -177,7 +178,9 @@ impl Opener<'_> {
                 let length = matches!(ty, Type::List { .. }).then(|| self.cell(leaf, index, live));
                 let first = leaf + usize::from(length.is_some());
                 for at in 0..*room {
-                    let held = |terms: &mut Terms| length.map_or(Term::TRUE, |length| terms.exceeds(length, at.into()));
+                    let held = |terms: &mut Terms| {
+                        length.map_or(Term::TRUE, |length| terms.exceeds(length, at.into()))
+                    };
                     let live = self.within(live, held);
                     self.value(element, first, index * *room as usize + at as usize, live);
                 }
@@ -197,7 +200,8 @@ impl Opener<'_> {
 
 /// How many values a type has.
 fn cardinality(ty: &Type) -> BigUint {
-    let product = |record: &Struct| record.fields.iter().map(|field| cardinality(&field.ty)).product();
+    let product =
+        |record: &Struct| record.fields.iter().map(|field| cardinality(&field.ty)).product();
     match ty {
         Type::Struct(record) => product(record),
         Type::Enum(choice) => choice.variants.iter().map(|variant| product(&variant.payload)).sum(),
@@ -214,7 +218,12 @@ fn cardinality(ty: &Type) -> BigUint {
 
 /// Counts the values of some blocks, whose dead cells are pinned, that meet the conditions. A
 /// field that no condition reads is counted from its type.
-pub fn count_values(terms: &Terms, blocks: &[&Open], conditions: &[Term], budget: &mut Budget) -> Count {
+pub fn count_values(
+    terms: &Terms,
+    blocks: &[&Open],
+    conditions: &[Term],
+    budget: &mut Budget,
+) -> Count {
     let read = terms.support(conditions);
     let (mut inputs, mut conditions, mut free) = (Vec::new(), conditions.to_vec(), Count::from(1));
     for block in blocks {
@@ -243,18 +252,31 @@ pub fn key(terms: &mut Terms, scheme: &Scheme, key: &Value) -> Cells {
 }
 
 /// Runs the encoder on a state, a salt and a key. Its symbols are worked out only if `printing`.
-pub fn encode(terms: &mut Terms, scheme: &Scheme, data: [&Cells; 3], printing: bool) -> Result<Run, Exhausted> {
+pub fn encode(
+    terms: &mut Terms,
+    scheme: &Scheme,
+    data: [&Cells; 3],
+    printing: bool,
+) -> Result<Run, Exhausted> {
     let input = |_: &mut Terms, role| match role {
         Role::State(leaf) => data[0][leaf].clone(),
         Role::Salt(leaf) => data[1][leaf].clone(),
         Role::Key(leaf) => data[2][leaf].clone(),
         _ => Vec::new(),
     };
-    unroll(terms, &scheme.encode, input, |role| printing && matches!(role, Role::Symbols | Role::Length))
+    unroll(terms, &scheme.encode, input, |role| {
+        printing && matches!(role, Role::Symbols | Role::Length)
+    })
 }
 
 /// Runs the decoder. Its state is worked out only if `loading`.
-pub fn decode(terms: &mut Terms, scheme: &Scheme, symbols: &[Term], key: &Cells, loading: bool) -> Result<Run, Exhausted> {
+pub fn decode(
+    terms: &mut Terms,
+    scheme: &Scheme,
+    symbols: &[Term],
+    key: &Cells,
+    loading: bool,
+) -> Result<Run, Exhausted> {
     let input = |terms: &mut Terms, role| match role {
         Role::Symbols => symbols.to_vec(),
         Role::Length => vec![terms.constant(symbols.len() as u128)],
@@ -275,7 +297,13 @@ pub enum Valid {
 }
 
 /// The conditions under which some symbols are a valid password.
-pub fn validity(terms: &mut Terms, scheme: &Scheme, symbols: &[Term], key: &Cells, valid: Valid) -> Result<Vec<Term>, Exhausted> {
+pub fn validity(
+    terms: &mut Terms,
+    scheme: &Scheme,
+    symbols: &[Term],
+    key: &Cells,
+    valid: Valid,
+) -> Result<Vec<Term>, Exhausted> {
     let run = decode(terms, scheme, symbols, key, false)?;
     let alias = run.output(Role::Alias).iter().filter(|_| valid == Valid::Printed);
     Ok(run.passes().chain(alias.map(|&alias| terms.not(alias))).collect())

@@ -54,7 +54,9 @@ pub fn prove(scheme: &Scheme, budget: &mut Budget) -> Proof {
     }
     let mut terms = Terms::new();
     let Ok(key) = Open::new(&mut terms, &scheme.key, Dead::Free) else { return proof };
-    let Ok(mut encoder) = Encoder::new(terms, scheme, key.cells.clone(), Dead::Free) else { return proof };
+    let Ok(mut encoder) = Encoder::new(terms, scheme, key.cells.clone(), Dead::Free) else {
+        return proof;
+    };
     let parts = if proof.total == Verdict::Proved { 1 } else { 2 };
     budget.share(parts, |budget| encoder.faults(&mut proof.faults, &key, budget));
     if proof.total == Verdict::Unknown {
@@ -74,7 +76,12 @@ pub(crate) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(mut terms: Terms, scheme: &'a Scheme, key: Cells, dead: Dead) -> Result<Self, Exhausted> {
+    pub fn new(
+        mut terms: Terms,
+        scheme: &'a Scheme,
+        key: Cells,
+        dead: Dead,
+    ) -> Result<Self, Exhausted> {
         let state = Open::new(&mut terms, &scheme.state, dead)?;
         let salt = Open::new(&mut terms, &scheme.salt, dead)?;
         let run = model::encode(&mut terms, scheme, [&state.cells, &salt.cells, &key], false)?;
@@ -83,7 +90,12 @@ impl<'a> Encoder<'a> {
 
     /// The cells that make a counterexample.
     fn witness(&self) -> Vec<Term> {
-        [&self.state.cells, &self.salt.cells, &self.key].into_iter().flatten().flatten().copied().collect()
+        [&self.state.cells, &self.salt.cells, &self.key]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// Runs a solution through the reference evaluator, so that only a real failure is shown.
@@ -96,7 +108,12 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn faults(&mut self, faults: &mut BTreeMap<SiteId, Verdict<Counterexample>>, key: &Open, budget: &mut Budget) {
+    fn faults(
+        &mut self,
+        faults: &mut BTreeMap<SiteId, Verdict<Counterexample>>,
+        key: &Open,
+        budget: &mut Budget,
+    ) {
         if faults.is_empty() {
             return;
         }
@@ -104,7 +121,9 @@ impl<'a> Encoder<'a> {
         let (mut premises, witness) = (Premises::default(), self.witness());
         for guard in &self.run.guards {
             if let Some(verdict @ Verdict::Proved) = faults.get_mut(&guard.site) {
-                let prove = |budget: &mut _| premises.prove(&mut self.terms, guard.passes, &witness, budget);
+                let prove = |budget: &mut _| {
+                    premises.prove(&mut self.terms, guard.passes, &witness, budget)
+                };
                 let found = budget.share(2, prove);
                 *verdict = self.confirm(key, found);
                 if *verdict == Verdict::Proved {
@@ -127,7 +146,9 @@ impl<'a> Encoder<'a> {
             }
         }
         let witness = self.witness();
-        let Ok(needs) = budget.share(2, |budget| self.encodable(false, budget)) else { return Verdict::Unknown };
+        let Ok(needs) = budget.share(2, |budget| self.encodable(false, budget)) else {
+            return Verdict::Unknown;
+        };
         for need in needs.into_iter().filter(|need| !granted.contains(need)) {
             let verdict = premises.prove(&mut self.terms, need, &witness, budget);
             if verdict != Verdict::Proved {
@@ -150,20 +171,25 @@ impl<'a> Encoder<'a> {
         };
         let salted = self.terms.readers(&self.salt.inputs().collect::<Vec<_>>());
         let mut conditions = refusals(&self.run);
-        let mut needs: Vec<Term> = conditions.iter().copied().filter(|term| !salted[term.index()]).collect();
+        let mut needs: Vec<Term> =
+            conditions.iter().copied().filter(|term| !salted[term.index()]).collect();
         if needs.len() == conditions.len() {
             return Ok(needs);
         }
         let unsalted: FxHashSet<Term> = needs.iter().copied().collect();
-        let (mut salt, mut served, mut prover) = (scheme.initial().salt, Term::FALSE, Prover::default());
+        let (mut salt, mut served, mut prover) =
+            (scheme.initial().salt, Term::FALSE, Prover::default());
         for _ in 0..SALTS {
             let terms = &mut self.terms;
             let cells = model::constants(terms, &self.salt.ty, &salt);
             let run = model::encode(terms, scheme, [&self.state.cells, &cells, &self.key], false)?;
-            let serves = terms.all(refusals(&run).into_iter().filter(|term| !unsalted.contains(term)));
+            let serves =
+                terms.all(refusals(&run).into_iter().filter(|term| !unsalted.contains(term)));
             served = terms.or(served, serves);
             conditions.push(terms.not(serves));
-            match prover.impossible(&terms.problem(&[], &conditions, &self.salt.cells.concat()), budget) {
+            match prover
+                .impossible(&terms.problem(&[], &conditions, &self.salt.cells.concat()), budget)
+            {
                 Verdict::Refuted(outputs) => salt = self.salt.take(&mut outputs.into_iter()),
                 Verdict::Unknown => break,
                 Verdict::Proved => {
@@ -223,9 +249,12 @@ impl Counterexample {
     /// The blocks that have fields, each cut short if it is long.
     fn show(&self, scheme: &Scheme, salted: bool) -> String {
         let Data { state, salt, key } = &self.data;
-        let blocks = ["state", "salt", "key"].into_iter().zip([state, salt, key]).zip(scheme.types());
-        let shown = blocks.filter(|((name, _), ty)| ty.leaf_count() > 0 && (salted || *name != "salt"));
-        let shown = shown.map(|((name, value), ty)| format!("{name} {}", crate::abridge(value.show(&ty))));
+        let blocks =
+            ["state", "salt", "key"].into_iter().zip([state, salt, key]).zip(scheme.types());
+        let shown =
+            blocks.filter(|((name, _), ty)| ty.leaf_count() > 0 && (salted || *name != "salt"));
+        let shown =
+            shown.map(|((name, value), ty)| format!("{name} {}", crate::abridge(value.show(&ty))));
         shown.collect::<Vec<_>>().join(", ")
     }
 }

@@ -13,8 +13,42 @@ use crate::{Budget, Exhausted, model};
 
 /// Characters that are taken for each other, besides those that differ only in case or accent.
 const ALIKE: &[&str] = &[
-    "0OQD", "1IL|!", "1I7", "IJT", "2Z", "5S", "6G", "6b", "8B", "38", "9gq", "4A", "UV", "VY", "MN", "nh", "CG", "EF", "PR",
-    "ぬめ", "はほ", "わねれ", "るろ", "さち", "さき", "あお", "いり", "けは", "こに", "まも", "らう", "シツ", "ソン", "クケ", "ウワフ", "コユ",
+    "0OQD",
+    "1IL|!",
+    "1I7",
+    "IJT",
+    "2Z",
+    "5S",
+    "6G",
+    "6b",
+    "8B",
+    "38",
+    "9gq",
+    "4A",
+    "UV",
+    "VY",
+    "MN",
+    "nh",
+    "CG",
+    "EF",
+    "PR",
+    "ぬめ",
+    "はほ",
+    "わねれ",
+    "るろ",
+    "さち",
+    "さき",
+    "あお",
+    "いり",
+    "けは",
+    "こに",
+    "まも",
+    "らう",
+    "シツ",
+    "ソン",
+    "クケ",
+    "ウワフ",
+    "コユ",
 ];
 /// The candidates that are judged at once.
 const BATCH: usize = 1024;
@@ -41,11 +75,15 @@ pub enum Edit<S = String> {
 impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Edit::Alike(at, typed, meant) => write!(f, "symbol {} is `{meant}`, which looks like `{typed}`", at + 1),
+            Edit::Alike(at, typed, meant) => {
+                write!(f, "symbol {} is `{meant}`, which looks like `{typed}`", at + 1)
+            }
             Edit::Swap(at) => write!(f, "symbols {} and {} change places", at + 1, at + 2),
             Edit::Extra(at, typed) => write!(f, "symbol {}, `{typed}`, is left out", at + 1),
             Edit::Moved(from, to) => write!(f, "the dot at {from} moves to {to}"),
-            Edit::Wrong(at, typed, meant) => write!(f, "symbol {} is `{meant}`, not `{typed}`", at + 1),
+            Edit::Wrong(at, typed, meant) => {
+                write!(f, "symbol {} is `{meant}`, not `{typed}`", at + 1)
+            }
             Edit::Missing(at, meant) => write!(f, "`{meant}` is put in as symbol {}", at + 1),
             Edit::Dot(cell, true) => write!(f, "a dot is added at {cell}"),
             Edit::Dot(cell, false) => write!(f, "the dot at {cell} is left out"),
@@ -112,31 +150,46 @@ pub fn tokens(scheme: &Scheme, text: &str) -> Option<Vec<String>> {
 
 /// The spelling of each of a password's symbols.
 pub fn spell(scheme: &Scheme, symbols: &[u16]) -> Vec<String> {
-    let spelling = |(at, &symbol): (usize, &u16)| model::alphabet(scheme, at).spelling(symbol.into());
+    let spelling =
+        |(at, &symbol): (usize, &u16)| model::alphabet(scheme, at).spelling(symbol.into());
     symbols.iter().enumerate().filter_map(spelling).map(str::to_owned).collect()
 }
 
 fn look_alike(a: &str, b: &str) -> bool {
     let base = |text: &str| {
-        let mut letters = text.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c));
+        let mut letters =
+            text.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c));
         letters.next().filter(|_| letters.next().is_none())
     };
     let (Some(a), Some(b)) = (base(a), base(b)) else { return false };
     let within = |group: &str, c: char| group.contains([c, c.to_ascii_uppercase()]);
-    a.to_lowercase().eq(b.to_lowercase()) || ALIKE.iter().any(|group| within(group, a) && within(group, b))
+    a.to_lowercase().eq(b.to_lowercase())
+        || ALIKE.iter().any(|group| within(group, a) && within(group, b))
 }
 
 /// The valid passwords that the fewest edits, and at most `most`, make of the typed symbols.
-pub fn repair(scheme: &Scheme, key: &Value, typed: &[String], most: usize, budget: &mut Budget) -> Repairs {
+pub fn repair(
+    scheme: &Scheme,
+    key: &Value,
+    typed: &[String],
+    most: usize,
+    budget: &mut Budget,
+) -> Repairs {
     let mut mender = Mender::new(scheme, key, budget);
     let mut word: Vec<usize> = typed.iter().map(|token| mender.letter(token)).collect();
-    let mut complete = (0..=most).try_for_each(|edits| mender.round(&word, &mut Vec::new(), edits)).is_ok();
+    let mut complete =
+        (0..=most).try_for_each(|edits| mender.round(&word, &mut Vec::new(), edits)).is_ok();
     // Any number of characters that are no symbols may be the same misreading.
     let mut edits = Vec::new();
     for (at, letter) in word.iter_mut().enumerate() {
         let alphabet = &mender.codes[at % mender.codes.len()];
-        let alike = |&other: &usize| alphabet[other].is_some() && look_alike(&mender.letters[*letter], &mender.letters[other]);
-        if alphabet[*letter].is_none() && let Some(meant) = (0..alphabet.len()).find(alike) {
+        let alike = |&other: &usize| {
+            alphabet[other].is_some()
+                && look_alike(&mender.letters[*letter], &mender.letters[other])
+        };
+        if alphabet[*letter].is_none()
+            && let Some(meant) = (0..alphabet.len()).find(alike)
+        {
             edits.push(Edit::Alike(at, std::mem::replace(letter, meant), meant));
         }
     }
@@ -145,7 +198,8 @@ pub fn repair(scheme: &Scheme, key: &Value, typed: &[String], most: usize, budge
     }
     let mut nearest: Vec<_> = std::mem::take(&mut mender.found).into_iter().collect();
     nearest.sort_by(|a, b| a.1.cmp(&b.1));
-    let nearest = nearest.into_iter().map(|(symbols, (_, edits))| Repair { symbols, edits }).collect();
+    let nearest =
+        nearest.into_iter().map(|(symbols, (_, edits))| Repair { symbols, edits }).collect();
     Repairs { nearest, complete }
 }
 
@@ -173,8 +227,13 @@ struct Mender<'a> {
 
 impl<'a> Mender<'a> {
     fn new(scheme: &'a Scheme, key: &'a Value, budget: &'a mut Budget) -> Self {
-        let alphabets: Vec<_> = (0..model::period(scheme)).map(|at| model::alphabet(scheme, at)).collect();
-        let mut letters: Vec<String> = alphabets.iter().flat_map(|alphabet| &alphabet.symbols).map(|entry| entry.1.clone()).collect();
+        let alphabets: Vec<_> =
+            (0..model::period(scheme)).map(|at| model::alphabet(scheme, at)).collect();
+        let mut letters: Vec<String> = alphabets
+            .iter()
+            .flat_map(|alphabet| &alphabet.symbols)
+            .map(|entry| entry.1.clone())
+            .collect();
         letters.sort_unstable();
         letters.dedup();
         let mut codes = vec![vec![None; letters.len()]; alphabets.len()];
@@ -196,16 +255,31 @@ impl<'a> Mender<'a> {
     }
 
     /// Tries all words that take this many more edits, unless nearer ones were passwords.
-    fn round(&mut self, word: &[usize], edits: &mut Vec<Edit<usize>>, more: usize) -> Result<(), Exhausted> {
+    fn round(
+        &mut self,
+        word: &[usize],
+        edits: &mut Vec<Edit<usize>>,
+        more: usize,
+    ) -> Result<(), Exhausted> {
         if !self.found.is_empty() {
             return Ok(());
         }
         let result = self.edit(&mut word.to_vec(), edits, more);
-        self.queues.keys().copied().collect::<Vec<_>>().into_iter().for_each(|length| self.judge(length));
+        self.queues
+            .keys()
+            .copied()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|length| self.judge(length));
         result
     }
 
-    fn edit(&mut self, word: &mut Vec<usize>, edits: &mut Vec<Edit<usize>>, more: usize) -> Result<(), Exhausted> {
+    fn edit(
+        &mut self,
+        word: &mut Vec<usize>,
+        edits: &mut Vec<Edit<usize>>,
+        more: usize,
+    ) -> Result<(), Exhausted> {
         let (lengths, length) = (model::lengths(self.scheme), word.len());
         self.budget.spend(1 + length as u64 / 8);
         if self.budget.left() == 0 {
@@ -254,7 +328,8 @@ impl<'a> Mender<'a> {
     }
 
     fn submit(&mut self, word: &[usize], edits: &[Edit<usize>]) -> Result<(), Exhausted> {
-        let codes = || word.iter().zip(self.codes.iter().cycle()).map(|(&letter, codes)| codes[letter]);
+        let codes =
+            || word.iter().zip(self.codes.iter().cycle()).map(|(&letter, codes)| codes[letter]);
         if codes().any(|code| code.is_none()) {
             return Ok(());
         }
@@ -276,14 +351,18 @@ impl<'a> Mender<'a> {
 
     fn judge(&mut self, length: usize) {
         let Some(queue) = self.queues.get_mut(&length) else { return };
-        let (symbols, edits) = (std::mem::take(&mut queue.symbols), std::mem::take(&mut queue.edits));
+        let (symbols, edits) =
+            (std::mem::take(&mut queue.symbols), std::mem::take(&mut queue.edits));
         let mut valid = Vec::new();
         queue.judge.run(&symbols, edits.len(), |at| valid.push(at));
         self.budget.spend(queue.judge.cost(edits.len()));
         for at in valid {
             let edits: Vec<Edit> = edits[at].iter().map(|edit| self.describe(edit)).collect();
             let rank = (edits.iter().map(Edit::cost).sum(), edits);
-            let known = self.found.entry(symbols[at * length..][..length].to_vec()).or_insert_with(|| rank.clone());
+            let known = self
+                .found
+                .entry(symbols[at * length..][..length].to_vec())
+                .or_insert_with(|| rank.clone());
             *known = rank.min(std::mem::take(known));
         }
     }
@@ -292,7 +371,8 @@ impl<'a> Mender<'a> {
         let letter = |letter: usize| self.letters[letter].clone();
         let cell = |at: usize| {
             let names = self.scheme.text.iter().flat_map(|text| &text.grid);
-            let name = |[rows, columns]: &[pws_runtime::schema::Shared<pws_runtime::schema::Alphabet>; 2]| {
+            let name = |[rows, columns]: &[pws_runtime::schema::Shared<pws_runtime::schema::Alphabet>;
+                             2]| {
                 let width = columns.symbols.len();
                 format!("{}{}", rows.symbols[at / width].1, columns.symbols[at % width].1)
             };
@@ -301,7 +381,11 @@ impl<'a> Mender<'a> {
         match *edit {
             Edit::Alike(at, typed, meant) | Edit::Wrong(at, typed, meant) => {
                 let (typed, meant) = (letter(typed), letter(meant));
-                if look_alike(&typed, &meant) { Edit::Alike(at, typed, meant) } else { Edit::Wrong(at, typed, meant) }
+                if look_alike(&typed, &meant) {
+                    Edit::Alike(at, typed, meant)
+                } else {
+                    Edit::Wrong(at, typed, meant)
+                }
             }
             Edit::Swap(at) => Edit::Swap(at),
             Edit::Extra(at, typed) => Edit::Extra(at, letter(typed)),

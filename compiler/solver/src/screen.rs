@@ -50,7 +50,9 @@ impl Wrap {
     pub fn of(scheme: &Scheme) -> Result<Wrap, Diagnostic> {
         let Some(value) = setting(scheme, "wrap") else { return Ok(Wrap::default()) };
         let name = if let ExprKind::Name(name) = &value.kind { name } else { "" };
-        name.parse().map_err(|choices| Diagnostic::error("this is no way to wrap").at(value.span, "unknown").help(choices))
+        name.parse().map_err(|choices| {
+            Diagnostic::error("this is no way to wrap").at(value.span, "unknown").help(choices)
+        })
     }
 }
 
@@ -62,7 +64,9 @@ impl Layout {
     /// A scheme's `screen` setting, if it has one.
     pub fn of(scheme: &Scheme) -> Result<Option<Layout>, Diagnostic> {
         let Some(value) = setting(scheme, "screen") else { return Ok(None) };
-        let text = |expr: &Expr| if let ExprKind::Text(text) = &expr.kind { Some(text.clone()) } else { None };
+        let text = |expr: &Expr| {
+            if let ExprKind::Text(text) = &expr.kind { Some(text.clone()) } else { None }
+        };
         let row = |row: &Expr| match &row.kind {
             ExprKind::Array(cells) => cells.iter().map(text).collect(),
             _ => text(row).map(|row| split(&row)),
@@ -75,10 +79,12 @@ impl Layout {
         };
         let error = |message: &str, label: &str| Diagnostic::error(message).at(value.span, label);
         let layout = layout.ok_or_else(|| {
-            error("this is no entry screen", "not understood")
-                .help(r#"write its rows, as in `["ABCD", "EFGH"]`, a number of columns, or `dials`"#)
+            error("this is no entry screen", "not understood").help(
+                r#"write its rows, as in `["ABCD", "EFGH"]`, a number of columns, or `dials`"#,
+            )
         })?;
-        Screen::new(scheme, &layout, Wrap::default()).map_err(|message| error(&message, "this screen"))?;
+        Screen::new(scheme, &layout, Wrap::default())
+            .map_err(|message| error(&message, "this screen"))?;
         Ok(Some(layout))
     }
 }
@@ -108,12 +114,19 @@ impl Screen {
         if let Some(names) = scheme.text.as_ref().and_then(|text| text.grid.as_ref()) {
             let [rows, columns] = names.each_ref().map(|names| names.symbols.len());
             let cells = vec![(0..rows * columns).map(|at| cell(at, columns)).collect()];
-            return Ok(Screen { cells, rings: vec![ring(rows, columns)], dials: false, grid: true });
+            return Ok(Screen {
+                cells,
+                rings: vec![ring(rows, columns)],
+                dials: false,
+                grid: true,
+            });
         }
         let place = |alphabet: &Alphabet| -> Result<_, String> {
             let size = alphabet.symbols.len();
             let (height, width) = match layout {
-                Layout::Columns(columns) => (size.div_ceil(*columns.max(&1)), size.min(*columns.max(&1))),
+                Layout::Columns(columns) => {
+                    (size.div_ceil(*columns.max(&1)), size.min(*columns.max(&1)))
+                }
                 Layout::Rows(rows) => (rows.len(), rows.iter().map(Vec::len).max().unwrap_or(0)),
                 Layout::Dials => (1, size),
             };
@@ -156,7 +169,12 @@ impl Screen {
             };
             return password.iter().enumerate().fold((0, [0; 2]), enter).0;
         }
-        let dots: Vec<Cell> = self.cells[0].iter().zip(password).filter(|dot| *dot.1 != 0).map(|dot| *dot.0).collect();
+        let dots: Vec<Cell> = self.cells[0]
+            .iter()
+            .zip(password)
+            .filter(|dot| *dot.1 != 0)
+            .map(|dot| *dot.0)
+            .collect();
         let from = |start: Cell| dots.iter().map(|&dot| self.distance(0, start, dot) + 1).collect();
         let moves: Vec<Vec<u32>> = dots.iter().copied().chain([[0; 2]]).map(from).collect();
         let count = dots.len();
@@ -186,7 +204,8 @@ impl Screen {
 
 /// The one cell in which a symbol is written.
 fn find(rows: &[Vec<String>], spelling: &str) -> Result<Cell, String> {
-    let cells = (0..).zip(rows).flat_map(|(y, row)| (0..).zip(row).map(move |(x, text)| ([y, x], text)));
+    let cells =
+        (0..).zip(rows).flat_map(|(y, row)| (0..).zip(row).map(move |(x, text)| ([y, x], text)));
     match cells.filter(|cell| cell.1 == spelling).collect::<Vec<_>>()[..] {
         [(cell, _)] => Ok(cell),
         [] => Err(format!("the symbol `{spelling}` is not on the screen")),

@@ -90,7 +90,8 @@ impl Search<'_> {
     /// Up to `limit` passwords that match. They are the same on every run.
     pub fn some(&self, limit: usize, budget: &mut Budget) -> Matches {
         let found = engine::list(&self.problems(), limit.max(1), budget);
-        let passwords = found.outputs.iter().take(limit).map(|blanks| self.filled(blanks)).collect();
+        let passwords =
+            found.outputs.iter().take(limit).map(|blanks| self.filled(blanks)).collect();
         Matches { passwords, complete: found.complete && found.outputs.len() <= limit }
     }
 
@@ -100,7 +101,12 @@ impl Search<'_> {
         self.tour(Tour::Streamed, budget, take)
     }
 
-    pub(crate) fn tour(&self, tour: Tour, budget: &mut Budget, mut take: impl FnMut(&[u16]) -> ControlFlow<()>) -> bool {
+    pub(crate) fn tour(
+        &self,
+        tour: Tour,
+        budget: &mut Budget,
+        mut take: impl FnMut(&[u16]) -> ControlFlow<()>,
+    ) -> bool {
         let problems = self.problems();
         let settle = |budget: &mut _| Portfolio::new(&problems).settle(budget);
         let Some(space) = budget.share(2, settle) else { return false };

@@ -58,7 +58,12 @@ const UNKNOWN: Typos = Typos { rate: Rate::Unknown, example: None };
 
 /// Measures wrong symbols and swaps. Few passwords are all tried. For many, the typos at each
 /// position are counted as solutions; and if that is too hard, a sample is tried.
-pub(crate) fn measure(scheme: &Scheme, key: &Value, passwords: &Count, budget: &mut Budget) -> [Typos; 2] {
+pub(crate) fn measure(
+    scheme: &Scheme,
+    key: &Value,
+    passwords: &Count,
+    budget: &mut Budget,
+) -> [Typos; 2] {
     let mut results = [UNKNOWN; 2];
     let Ok(longest) = (match scheme.length.1 {
         ..=LONGEST => Judge::new(scheme, key, scheme.length.1 as usize),
@@ -66,10 +71,12 @@ pub(crate) fn measure(scheme: &Scheme, key: &Value, passwords: &Count, budget: &
     }) else {
         return results;
     };
-    let choices: usize = (0..scheme.length.1 as usize).map(|at| model::alphabet(scheme, at).symbols.len()).sum();
+    let choices: usize =
+        (0..scheme.length.1 as usize).map(|at| model::alphabet(scheme, at).symbols.len()).sum();
     let price = longest.cost(choices) + 16;
     let affordable = |budget: &Budget| (budget.left() / price).min(MOST);
-    let few = passwords.proved().and_then(BigUint::to_u64).filter(|&count| count <= affordable(budget));
+    let few =
+        passwords.proved().and_then(BigUint::to_u64).filter(|&count| count <= affordable(budget));
     let slips = [Slip::Wrong, Slip::Swap];
     if let (None, Some(passwords)) = (few, passwords.proved()) {
         let exact = |slip| budget.share(2, |budget| solve(scheme, key, slip, passwords, budget));
@@ -78,7 +85,8 @@ pub(crate) fn measure(scheme: &Scheme, key: &Value, passwords: &Count, budget: &
     if results.iter().all(|typos| typos.rate != Rate::Unknown) {
         return results;
     }
-    let (tour, wanted) = few.map_or((Tour::Random(0), affordable(budget)), |few| (Tour::Ordered, few));
+    let (tour, wanted) =
+        few.map_or((Tour::Random(0), affordable(budget)), |few| (Tour::Ordered, few));
     let Ok(drawn) = draw(scheme, key, tour, wanted as usize, budget) else { return results };
     let whole = few == Some(drawn.len() as u64);
     if !whole && (few.is_some() || drawn.len() < SAMPLE) {
@@ -91,7 +99,9 @@ pub(crate) fn measure(scheme: &Scheme, key: &Value, passwords: &Count, budget: &
             entry.insert(judge);
         }
     }
-    for (typos, slip) in results.iter_mut().zip(slips).filter(|(typos, _)| typos.rate == Rate::Unknown) {
+    for (typos, slip) in
+        results.iter_mut().zip(slips).filter(|(typos, _)| typos.rate == Rate::Unknown)
+    {
         *typos = try_all(scheme, &judges, &drawn, slip, whole);
     }
     budget.spend(drawn.len() as u64 * price);
@@ -99,7 +109,13 @@ pub(crate) fn measure(scheme: &Scheme, key: &Value, passwords: &Count, budget: &
 }
 
 /// Up to `wanted` printed passwords.
-fn draw(scheme: &Scheme, key: &Value, tour: Tour, wanted: usize, budget: &mut Budget) -> Result<Vec<Vec<u16>>, Exhausted> {
+fn draw(
+    scheme: &Scheme,
+    key: &Value,
+    tour: Tour,
+    wanted: usize,
+    budget: &mut Budget,
+) -> Result<Vec<Vec<u16>>, Exhausted> {
     let printing = Printing::new(scheme, key)?;
     let problems = [printing.problem(&[&[printing.length], &printing.symbols[..]].concat())];
     let mut portfolio = Portfolio::new(&problems);
@@ -133,7 +149,8 @@ fn mistype(scheme: &Scheme, password: &[u16], slip: Slip, typos: &mut Vec<u16>) 
     for (at, &symbol) in password.iter().enumerate() {
         let here = model::alphabet(scheme, at);
         if slip == Slip::Wrong {
-            let others = here.symbols.iter().map(|entry| entry.0 as u16).filter(|&other| other != symbol);
+            let others =
+                here.symbols.iter().map(|entry| entry.0 as u16).filter(|&other| other != symbol);
             others.for_each(|other| add(at, &[other]));
         } else if let Some(&next) = password.get(at + 1) {
             let there = model::alphabet(scheme, at + 1);
@@ -150,10 +167,17 @@ fn mistype(scheme: &Scheme, password: &[u16], slip: Slip, typos: &mut Vec<u16>) 
 }
 
 /// Tries every typo of these passwords, which are all that there are if `whole`.
-fn try_all(scheme: &Scheme, judges: &BTreeMap<usize, Judge>, passwords: &[Vec<u16>], slip: Slip, whole: bool) -> Typos {
+fn try_all(
+    scheme: &Scheme,
+    judges: &BTreeMap<usize, Judge>,
+    passwords: &[Vec<u16>],
+    slip: Slip,
+    whole: bool,
+) -> Typos {
     // For each password, the typos that are accepted and all its typos.
     let attempt = |group: &[Vec<u16>]| {
-        let (mut typos, mut owners, mut tallies, mut example) = (Vec::new(), Vec::new(), Vec::new(), None);
+        let (mut typos, mut owners, mut tallies, mut example) =
+            (Vec::new(), Vec::new(), Vec::new(), None);
         for (owner, password) in group.iter().enumerate() {
             let (count, unreadable) = mistype(scheme, password, slip, &mut typos);
             owners.resize(owners.len() + count, owner);
@@ -162,22 +186,34 @@ fn try_all(scheme: &Scheme, judges: &BTreeMap<usize, Judge>, passwords: &[Vec<u1
         let length = group[0].len();
         judges[&length].run(&typos, owners.len(), |at| {
             tallies[owners[at]].0 += 1;
-            example.get_or_insert_with(|| [group[owners[at]].clone(), typos[at * length..][..length].to_vec()]);
+            example.get_or_insert_with(|| {
+                [group[owners[at]].clone(), typos[at * length..][..length].to_vec()]
+            });
         });
         (tallies, example)
     };
-    let groups: Vec<_> = passwords.chunk_by(|a, b| a.len() == b.len()).flat_map(|run| run.chunks(16)).collect();
-    let (tallies, examples): (Vec<Vec<(u64, u64)>>, Vec<_>) = groups.into_par_iter().map(attempt).unzip();
+    let groups: Vec<_> =
+        passwords.chunk_by(|a, b| a.len() == b.len()).flat_map(|run| run.chunks(16)).collect();
+    let (tallies, examples): (Vec<Vec<(u64, u64)>>, Vec<_>) =
+        groups.into_par_iter().map(attempt).unzip();
     let (tallies, example) = (tallies.concat(), examples.into_iter().flatten().next());
-    let (unnoticed, all) = tallies.iter().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1));
+    let (unnoticed, all) =
+        tallies.iter().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1));
     if whole {
-        return Typos { rate: Rate::Proved { unnoticed: unnoticed.into(), all: all.into() }, example };
+        return Typos {
+            rate: Rate::Proved { unnoticed: unnoticed.into(), all: all.into() },
+            example,
+        };
     } else if unnoticed == 0 {
-        return Typos { rate: Rate::Estimated(Estimate::of_trials(0.0, tallies.len() as f64)), example };
+        return Typos {
+            rate: Rate::Estimated(Estimate::of_trials(0.0, tallies.len() as f64)),
+            example,
+        };
     }
     // The typos of one password are not independent, so the spread is taken between passwords.
     let mut estimate = Estimate::of_trials(unnoticed as f64, all as f64);
-    let squares = tallies.iter().map(|&(hits, tried)| (hits as f64 - estimate.value * tried as f64).powi(2));
+    let squares =
+        tallies.iter().map(|&(hits, tried)| (hits as f64 - estimate.value * tried as f64).powi(2));
     let spread = DEVIATIONS * squares.sum::<f64>().sqrt() / all as f64;
     estimate.low = estimate.low.min(estimate.value - spread).max(0.0);
     estimate.high = estimate.high.max(estimate.value + spread).min(1.0);
@@ -185,7 +221,13 @@ fn try_all(scheme: &Scheme, judges: &BTreeMap<usize, Judge>, passwords: &[Vec<u1
 }
 
 /// Counts the typos at each position exactly, for passwords of one length.
-fn solve(scheme: &Scheme, key: &Value, slip: Slip, passwords: &BigUint, budget: &mut Budget) -> Result<Typos, Exhausted> {
+fn solve(
+    scheme: &Scheme,
+    key: &Value,
+    slip: Slip,
+    passwords: &BigUint,
+    budget: &mut Budget,
+) -> Result<Typos, Exhausted> {
     let length = scheme.length.1 as usize;
     if scheme.length.0 != scheme.length.1 || slip == Slip::Swap && model::period(scheme) > 1 {
         return Err(Exhausted);
@@ -196,7 +238,9 @@ fn solve(scheme: &Scheme, key: &Value, slip: Slip, passwords: &BigUint, budget: 
         let [possible, accepted] = pairs(scheme, key, slip, at)?.map(|problem| [problem]);
         // Giving up at the first hard position wastes only its share.
         let mut count = |problems: &[Problem]| {
-            let count = budget.share((positions - at).div_ceil(2) as u64, |budget| engine::count_exactly(problems, budget));
+            let count = budget.share((positions - at).div_ceil(2) as u64, |budget| {
+                engine::count_exactly(problems, budget)
+            });
             count.proved().cloned().ok_or(Exhausted)
         };
         let hits = count(&accepted)?;
@@ -219,7 +263,8 @@ fn pairs(scheme: &Scheme, key: &Value, slip: Slip, at: usize) -> Result<[Problem
     let mut terms = Terms::new();
     let key = model::key(&mut terms, scheme, key);
     let blanks = vec![None; scheme.length.1 as usize];
-    let (meant, others) = (model::fill(&mut terms, scheme, &blanks), model::fill(&mut terms, scheme, &blanks));
+    let (meant, others) =
+        (model::fill(&mut terms, scheme, &blanks), model::fill(&mut terms, scheme, &blanks));
     let (mut typed, mut order) = (meant.clone(), meant.clone());
     if slip == Slip::Wrong {
         typed[at] = others[at];

@@ -105,7 +105,12 @@ impl Tape {
     }
 
     /// Runs on `count` rows that lie end to end, and tells `visit` each row's position and results.
-    pub fn run(&self, rows: &[impl Copy + Into<u128>], count: usize, visit: impl FnMut(usize, &[u128])) {
+    pub fn run(
+        &self,
+        rows: &[impl Copy + Into<u128>],
+        count: usize,
+        visit: impl FnMut(usize, &[u128]),
+    ) {
         match self.width {
             0..=32 => self.run_in::<u32>(rows, count, visit),
             33..=64 => self.run_in::<u64>(rows, count, visit),
@@ -113,7 +118,12 @@ impl Tape {
         }
     }
 
-    fn run_in<L: Lane>(&self, rows: &[impl Copy + Into<u128>], count: usize, mut visit: impl FnMut(usize, &[u128])) {
+    fn run_in<L: Lane>(
+        &self,
+        rows: &[impl Copy + Into<u128>],
+        count: usize,
+        mut visit: impl FnMut(usize, &[u128]),
+    ) {
         let mut registers = vec![[L::wrap(0); LANES]; self.registers];
         let mut results = vec![0; self.results.len()];
         for first in (0..count).step_by(LANES) {
