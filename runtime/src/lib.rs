@@ -4,11 +4,17 @@
 #[cfg(feature = "interpreter")]
 extern crate alloc;
 
+#[cfg(feature = "interpreter")]
+pub mod bytecode;
+#[cfg(feature = "interpreter")]
+mod engine;
 mod error;
 mod fields;
 #[doc(hidden)]
 pub mod generated;
 mod password;
+#[cfg(feature = "interpreter")]
+pub mod program;
 #[cfg(feature = "interpreter")]
 pub mod schema;
 mod site;
@@ -17,4 +23,6 @@ pub mod text;
 pub use error::{DecodeError, EncodeError, Site, describe};
 pub use fields::{CapacityError, Decoded, FlagsIter, List, Symbol, Text, TextError, Warnings};
 pub use password::Password;
+#[cfg(feature = "interpreter")]
+pub use program::{Failure, Machine, Program, Salting};
 pub use site::SiteKind;

@@ -2,6 +2,7 @@
 
 pub mod alphabet;
 pub mod blocked;
+pub mod bytecode;
 pub mod codec;
 mod diagnostic;
 pub mod glyphs;

@@ -25,9 +25,11 @@
 //! In a grid, `i` counts the cells that are set, in order, and each is written as its row's
 //! string and then its column's.
 
+mod hex;
 mod print;
 mod read;
 
+pub use hex::{print_hex, read_hex};
 pub use read::Reader;
 
 /// In [`Tables::edges`] and [`Tables::quick`]: no symbol. No symbol has this code.

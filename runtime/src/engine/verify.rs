@@ -1,0 +1,78 @@
+//! Checks that a routine's code is well formed, and bounds its running time.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::bytecode::{Instruction, LoadError, Routine, ensure};
+
+/// What is known of a well-formed routine.
+pub struct Outline {
+    /// The most instructions that one call can run.
+    pub steps: u64,
+    /// For each `If`, `Else`, `For` and `Unless`, where its block's `Else`, `End` or `Fail` is.
+    pub ends: Vec<u32>,
+    /// For each variable, how many instructions read it.
+    pub reads: Vec<u32>,
+    /// For each variable, whether any instruction writes it.
+    pub written: Vec<bool>,
+}
+
+/// Checks a routine that may use `tables` tables, and stop at the sites that `is_site` allows.
+pub fn verify(
+    routine: &Routine,
+    tables: usize,
+    is_site: impl Fn(u32) -> bool,
+) -> Result<Outline, LoadError> {
+    use Instruction::*;
+    let Routine { variables, code, .. } = routine;
+    ensure(variables.iter().all(|variable| variable.bits <= 64), "a variable is too wide")?;
+    let mut outline = Outline {
+        steps: 0,
+        ends: vec![0; code.len()],
+        reads: vec![0; variables.len()],
+        written: vec![false; variables.len()],
+    };
+    // Each open block, with how often the code around it can run.
+    let mut open: Vec<(usize, u64)> = Vec::new();
+    let (mut depth, mut rounds) = (0_usize, 1_u64);
+    for (at, &instruction) in code.iter().enumerate() {
+        outline.steps = outline.steps.saturating_add(rounds);
+        let left = depth.checked_sub(instruction.operands());
+        depth = left.ok_or(LoadError::Invalid("an instruction lacks an operand"))?;
+        let unknown = LoadError::Invalid("an instruction names no variable");
+        match instruction {
+            Get(variable) | Load(variable) => {
+                *outline.reads.get_mut(variable as usize).ok_or(unknown)? += 1;
+            }
+            Set(variable) | Store(variable) | For(variable, _) => {
+                *outline.written.get_mut(variable as usize).ok_or(unknown)? = true;
+            }
+            Lookup(table) => ensure((table as usize) < tables, "an instruction names no table")?,
+            Fail(site) => ensure(is_site(site), "an instruction names no check")?,
+            _ => {}
+        }
+        if !instruction.is_statement() {
+            depth += 1;
+            continue;
+        }
+        ensure(depth == 0, "a statement leaves an operand unused")?;
+        let closes = match (open.last().map(|block| code[block.0]), instruction) {
+            (Some(Unless), Fail(_)) | (Some(If), Else) | (Some(If | Else | For(..)), End) => true,
+            (Some(Unless), _) | (_, Fail(_) | Else | End) => {
+                return Err(LoadError::Invalid("its blocks do not nest"));
+            }
+            _ => false,
+        };
+        if let Some((start, outer)) = open.pop_if(|_| closes) {
+            (outline.ends[start], rounds) = (at as u32, outer);
+        }
+        if matches!(instruction, If | Else | For(..) | Unless) {
+            open.push((at, rounds));
+        }
+        if let For(_, limit) = instruction {
+            rounds = rounds.saturating_mul(limit.max(1).into());
+        }
+    }
+    ensure(open.is_empty() && depth == 0, "a routine ends within a statement or a block")?;
+    Ok(outline)
+}
