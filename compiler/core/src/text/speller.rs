@@ -67,6 +67,15 @@ impl Speller {
         Ok(())
     }
 
+    /// Each character that is compared as something else when no match is exact, with what that
+    /// is. Those that could match nothing are left out. This is for back ends.
+    pub fn folds(&self) -> impl Iterator<Item = (String, String)> {
+        let keys: String = self.loose.codes.keys().map(String::as_str).collect();
+        let characters = self.folding.candidates().into_iter().map(String::from);
+        let folds = characters.map(|character| (character.clone(), self.loosen(&character)));
+        folds.filter(move |(from, to)| from != to && to.chars().all(|part| keys.contains(part)))
+    }
+
     fn loosen(&self, text: &str) -> String {
         let mut loose = String::new();
         for character in text.chars() {
