@@ -3,13 +3,22 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use pws_compiler::bytecode::{self, Embedded, Recorder};
+use pws_compiler::codec::{Codec, Goal, Target};
 use pws_compiler::{Diagnostic, File, Files, Scheme, Severity, Sources};
+use pws_runtime::Program;
+use pws_runtime::bytecode::{Image, LoadError, MAGIC, MAX_BYTES};
 
 use crate::exit::{Result, Stop};
 use crate::{files, terminal};
 
-/// The largest file that is read as a scheme.
-const LARGEST: usize = 64 << 20;
+/// What an argument turned out to be.
+pub enum Opened {
+    /// A `.pws` file or a bundled scheme.
+    Text(Source),
+    /// A `.pwb` file, whose code is not validated yet.
+    Compiled(Box<Image>),
+}
 
 /// A scheme's text, and where the files that it uses come from.
 pub struct Source {
@@ -39,7 +48,7 @@ pub struct Compilation {
     pub scheme: Option<Scheme>,
 }
 
-fn compile(_: File, _: &mut dyn Files) -> Compilation {
+pub fn compile(_: File, _: &mut dyn Files) -> Compilation {
     let diagnostics = vec![Diagnostic::error("this build has no checker")];
     Compilation { sources: Sources::default(), diagnostics, scheme: None }
 }
@@ -54,15 +63,70 @@ pub fn accept(compilation: Compilation) -> Result<Checked> {
     Ok(Checked { scheme, sources })
 }
 
-/// The text of the scheme that an argument names.
+/// The text of the scheme that an argument names. A `.pwb` file has it inside.
 pub fn source(argument: &Path) -> Result<Source> {
+    let embedded = match open(argument)? {
+        Opened::Text(source) => return Ok(source),
+        Opened::Compiled(image) => image.sources,
+    };
+    let Some((root, _)) = Embedded::new(&embedded) else {
+        return Err(Stop::usage(format_args!(
+            "this needs the scheme's text, but {} was compiled with `--strip`",
+            argument.display()
+        )));
+    };
+    let used = move |from: &str, path: &str| {
+        Embedded::new(&embedded).map_or(Ok(None), |(_, mut files)| files.read(from, path))
+    };
+    Ok(Source { root, files: Box::new(used) })
+}
+
+/// The scheme that an argument names, ready to run. The goal applies if it has to be compiled:
+/// one password does not earn back the time that optimising takes.
+pub fn program(argument: &Path, goal: Goal) -> Result<Program> {
+    let image = match open(argument)? {
+        Opened::Compiled(image) => *image,
+        Opened::Text(Source { root, mut files }) => {
+            let scheme = accept(compile(root, &mut *files))?.scheme;
+            bytecode::image(&scheme, &Codec::with_text(&scheme, Target { word: 64, goal }))
+        }
+    };
+    start(argument, image)
+}
+
+/// The optimised bytecode of the scheme that an argument names, with its sources.
+pub fn image(argument: &Path) -> Result<Image> {
+    let Source { root, mut files } = match open(argument)? {
+        Opened::Compiled(image) => return Ok(*image),
+        Opened::Text(source) => source,
+    };
+    let mut recorder = Recorder::new(&root, &mut *files);
+    let scheme = accept(compile(root, &mut recorder))?.scheme;
+    Ok(Image { sources: recorder.finish(), ..bytecode::compile(&scheme) })
+}
+
+/// Validates the bytecode that came from an argument.
+pub fn start(argument: &Path, image: Image) -> Result<Program> {
+    Program::new(image).map_err(|error| damaged(argument, error))
+}
+
+/// Reads what an argument names.
+pub fn open(argument: &Path) -> Result<Opened> {
     if let Some(root) = bundled(argument) {
         let used = |_: &str, path: &str| Ok(path.strip_suffix(".pws").and_then(bundled_file));
-        return Ok(Source { root, files: Box::new(used) });
+        return Ok(Opened::Text(Source { root, files: Box::new(used) }));
     }
-    let bytes = files::read(argument, LARGEST).map_err(|error| unreadable(argument, error))?;
+    let bytes = files::read(argument, MAX_BYTES).map_err(|error| unreadable(argument, error))?;
+    if bytes.starts_with(&MAGIC) || argument.extension().is_some_and(|ending| ending == "pwb") {
+        let image = Image::from_bytes(&bytes).map_err(|error| damaged(argument, error))?;
+        return Ok(Opened::Compiled(Box::new(image)));
+    }
     let root = text_file(&tidy(argument), bytes).map_err(Stop::No)?;
-    Ok(Source { root, files: Box::new(from_disk) })
+    Ok(Opened::Text(Source { root, files: Box::new(from_disk) }))
+}
+
+fn damaged(argument: &Path, error: LoadError) -> Stop {
+    Stop::no(format_args!("{}: {error}", argument.display()))
 }
 
 /// The bundled scheme of this name, unless a file has the name.
@@ -90,7 +154,7 @@ fn unreadable(argument: &Path, error: io::Error) -> Stop {
 
 fn from_disk(from: &str, path: &str) -> Result<Option<File>, String> {
     let path = tidy(&Path::new(from).with_file_name("").join(path));
-    match files::read(&path, LARGEST) {
+    match files::read(&path, MAX_BYTES) {
         Ok(bytes) => text_file(&path, bytes).map(Some),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),

@@ -1,9 +1,15 @@
 //! `pwsc`, the command line of the pws password-scheme language.
 
+mod assign;
+mod batch;
+mod block;
 mod commands;
 mod exit;
+mod explain;
 mod files;
 mod load;
+mod runner;
+mod table;
 mod terminal;
 mod words;
 

@@ -1,22 +1,150 @@
 //! `pwsc check`
 
+use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::exit::Result;
-use crate::load;
+use pws_compiler::ir::{Stmt, walk};
+use pws_compiler::{Diagnostic, Scheme, Severity, Sources, Span};
+use pws_runtime::{Program, SiteKind};
+use serde_json::{Value, json};
+
+use super::info::{count, length};
+use crate::exit::{Result, Stop};
+use crate::load::{self, Compilation, Opened, Source};
+use crate::terminal::{self, safe};
 
 /// Check schemes, run their examples, and prove that every state encodes
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pwsc check my-game.pws
+  pwsc check schemes/*.pws
+  pwsc check my-game.pws --json")]
 pub struct Args {
     /// .pws files, .pwb files or bundled schemes
     #[arg(required = true, value_name = "SCHEME")]
     schemes: Vec<PathBuf>,
+    /// Print a line of JSON for each, with its errors and warnings
+    #[arg(long)]
+    json: bool,
+}
+
+/// What was found in one scheme.
+#[derive(Default)]
+struct Report {
+    /// `None` if the scheme is faulty.
+    summary: Option<String>,
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result {
+    let (mut faulty, mut unreadable) = (0, 0);
     for path in &args.schemes {
-        writeln!(out, "{}: ok", load::scheme(path)?.scheme.name)?;
+        let report = check(path).unwrap_or_else(|stop| {
+            unreadable += usize::from(matches!(stop, Stop::Usage(_)));
+            let (Stop::No(reason) | Stop::Usage(reason)) = stop else { return Report::default() };
+            Report { diagnostics: vec![Diagnostic::error(reason)], ..Report::default() }
+        });
+        faulty += usize::from(report.summary.is_none());
+        if args.json {
+            writeln!(out, "{}", report.to_json(path))?;
+        } else {
+            report.print(path, out)?;
+        }
+        out.flush()?;
     }
-    Ok(())
+    match (unreadable, faulty) {
+        (0, 0) => Ok(()),
+        (0, _) => Err(Stop::Reported),
+        _ => Err(Stop::usage(format_args!("{} could not be read", count(unreadable, "scheme")))),
+    }
+}
+
+fn check(path: &Path) -> Result<Report> {
+    let Source { root, mut files } = match load::open(path)? {
+        Opened::Text(source) => source,
+        Opened::Compiled(image) => {
+            let program = load::start(path, *image)?;
+            let summary = Some(check_compiled(&program)?);
+            return Ok(Report { summary, ..Report::default() });
+        }
+    };
+    let Compilation { sources, mut diagnostics, scheme } = load::compile(root, &mut *files);
+    let summary = scheme.and_then(|scheme| {
+        let open = prove(&scheme);
+        let verdict = match open.len() {
+            0 => "every allowed state encodes".to_owned(),
+            claims => format!("{} left to run time", count(claims, "claim")),
+        };
+        let refuted = open.iter().any(|one| one.severity == Severity::Error);
+        diagnostics.extend(open);
+        let fields = count(scheme.state.fields.len(), "field");
+        let size = length(scheme.length, scheme.text.is_none());
+        let examples = count(scheme.examples.len(), "example");
+        (!refuted).then(|| format!("{fields} in {size}, {examples}; {verdict}"))
+    });
+    Ok(Report { summary, sources, diagnostics })
+}
+
+fn check_compiled(program: &Program) -> Result<String> {
+    let examples = count(program.check_examples().map_err(Stop::no)?, "example");
+    let fields = count(program.schema().state.fields.len(), "field");
+    Ok(format!(
+        "{fields} in {}, {examples}; compiled",
+        length(program.length(), program.is_block())
+    ))
+}
+
+/// A warning for each claim that is neither proved nor refuted, and an error for each refuted one.
+fn prove(scheme: &Scheme) -> Vec<Diagnostic> {
+    let mut claims = BTreeSet::new();
+    walk(&scheme.encode.body, &mut |stmt| match stmt {
+        Stmt::Check { site, .. } if scheme.site(*site).kind == SiteKind::Fault => {
+            claims.insert(*site);
+        }
+        _ => {}
+    });
+    let warn = |site| {
+        let site = scheme.site(site);
+        Diagnostic::warning("this could be neither proved nor refuted")
+            .at(site.span, format!("might fail: {}", site.message.replacen("{}", "…", 1)))
+            .help("the encoder checks it at run time")
+    };
+    claims.into_iter().map(warn).collect()
+}
+
+impl Report {
+    fn print(&self, path: &Path, out: &mut dyn Write) -> Result {
+        terminal::diagnose(&self.sources, &self.diagnostics);
+        let name = safe(path.display());
+        let errors = self.diagnostics.iter().filter(|one| one.severity == Severity::Error).count();
+        Ok(match &self.summary {
+            Some(summary) => writeln!(out, "{name}: ok, {summary}"),
+            None => writeln!(out, "{name}: {}", count(errors, "error")),
+        }?)
+    }
+
+    fn to_json(&self, path: &Path) -> Value {
+        let label = |(span, message): &(Span, String)| {
+            let start = self.sources.locate(*span);
+            let end = self.sources.locate(Span { start: span.end, end: span.end });
+            json!({
+                "file": start.file, "line": start.line, "column": start.column,
+                "end_line": end.line, "end_column": end.column, "message": message,
+            })
+        };
+        let diagnostic = |one: &Diagnostic| {
+            let severity = if one.severity == Severity::Error { "error" } else { "warning" };
+            let labels: Vec<_> = one.labels.iter().map(label).collect();
+            json!({ "severity": severity, "message": one.message, "help": one.help, "labels": labels })
+        };
+        json!({
+            "scheme": path.to_string_lossy(),
+            "ok": self.summary.is_some(),
+            "summary": self.summary,
+            "diagnostics": self.diagnostics.iter().map(diagnostic).collect::<Vec<_>>(),
+        })
+    }
 }

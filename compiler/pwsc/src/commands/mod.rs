@@ -1,8 +1,14 @@
 //! The subcommands, a file each. A file has its `Args`, whose doc comment is its help, and `run`.
 
 mod check;
+mod compile;
 mod completions;
+mod decode;
+mod edit;
+mod encode;
+mod explain;
 mod generate;
+mod info;
 mod list;
 
 use std::io::Write;
@@ -30,7 +36,13 @@ macro_rules! commands {
 
 commands! {
     Check => check,
+    Encode => encode,
+    Decode => decode,
+    Explain => explain,
+    Edit => edit,
     List => list,
+    Info => info,
+    Compile => compile,
     Gen => generate,
     Completions => completions,
 }
