@@ -1,5 +1,7 @@
 //! Shared by the tests and benchmarks.
 
 pub mod c;
+pub mod generated;
 pub mod random;
 pub mod trial;
+pub mod vectors;

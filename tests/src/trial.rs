@@ -3,7 +3,7 @@
 use pws_compiler::ir::Failure;
 use pws_compiler::{Data, Outcome, Scheme};
 use pws_runtime::schema::Value;
-use pws_runtime::{DecodeError, SiteKind};
+use pws_runtime::{DecodeError, EncodeError, SiteKind};
 
 /// Every kind of error, in declared order.
 pub const KINDS: [SiteKind; 7] = {
@@ -65,6 +65,11 @@ impl Answer {
             _ => message.to_owned(),
         };
         Answer::Failed(kind, what)
+    }
+
+    /// The answer for an encoder's error.
+    pub fn unencoded(error: EncodeError) -> Answer {
+        Answer::failed(error.site().kind, &error.to_string(), 0)
     }
 
     /// The answer for an error of the runtime's.

@@ -41,7 +41,8 @@ pub fn read(name: &str, scheme: &Scheme) -> Vec<Vector> {
     let [state, salt, key] = scheme.types().map(|ty| Shape::new(&ty));
     let vector = |(line, number): (&str, usize)| {
         let members: HashMap<&str, &RawValue> = serde_json::from_str(line).expect("a JSON object");
-        let string = |member| members.get(member).map(|json| serde_json::from_str(json.get()).unwrap());
+        let string =
+            |member| members.get(member).map(|json| serde_json::from_str(json.get()).unwrap());
         let value = |member, shape: &Shape| {
             let json = members.get(member).map_or("{}", |json| json.get());
             shape.parse(json).unwrap_or_else(|error| panic!("{name}.jsonl:{number}: {error}"))

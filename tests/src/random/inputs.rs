@@ -1,45 +1,14 @@
-//! Random values, and passwords that are right, nearly right and wrong.
+//! Passwords that are right, nearly right and wrong.
 
 use fastrand::Rng;
 use pws_compiler::{Data, Scheme};
-use pws_runtime::schema::{Struct, Type, Value};
+use pws_samples::value;
 
 use crate::trial::{Answer, Query, Salt, reference};
 
 /// What people put into a password by mistake, or without meaning anything by it.
 const STRAYS: [&str; 12] =
     [" ", "\r\n", "-", "\u{3000}", "\u{FEFF}", "\u{3099}", "é", "Ａ", "a", "[", "😂", "[one]"];
-
-/// A value of a type, whose numbers are often the least or the greatest.
-pub fn value(rng: &mut Rng, ty: &Type) -> Value {
-    let (min, max) = ty.bounds();
-    let number = match rng.u8(..6) {
-        0 => min,
-        1 => max,
-        _ => rng.u128(min..=max),
-    };
-    let fields = |rng: &mut Rng, record: &Struct| {
-        record.fields.iter().map(|field| value(rng, &field.ty)).collect()
-    };
-    match ty {
-        Type::Symbol(alphabet) => {
-            Value::Number(alphabet.symbols[rng.usize(..alphabet.symbols.len())].0.into())
-        }
-        Type::Enum(choice) => {
-            let variant = &choice.variants[rng.usize(..choice.variants.len())];
-            Value::Variant(variant.code, fields(rng, &variant.payload))
-        }
-        Type::Struct(record) => Value::Items(fields(rng, record)),
-        Type::Array(element, len) => Value::Items((0..*len).map(|_| value(rng, element)).collect()),
-        Type::List { element, .. } => {
-            Value::Items((0..number).map(|_| value(rng, element)).collect())
-        }
-        Type::Optional(content) => {
-            Value::Optional((number == 1).then(|| value(rng, content).into()))
-        }
-        Type::Bool | Type::Int(_) | Type::Flags(_) => Value::Number(number),
-    }
-}
 
 /// For each of some random states: encodings, and decodings of its password and of damaged ones.
 pub fn queries(scheme: &Scheme, seed: u64, states: u32) -> Vec<Query> {

@@ -11,7 +11,8 @@ mod types;
 
 use fastrand::Rng;
 
-pub use inputs::{queries, value};
+pub use inputs::queries;
+pub use pws_samples::value;
 use types::Ty;
 
 /// How large a scheme is.

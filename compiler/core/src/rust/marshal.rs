@@ -1,7 +1,7 @@
 //! Moves values between their Rust types and a program's ports.
 
 use proc_macro2::{Ident, TokenStream};
-use pws_runtime::schema::{Enum, Int, Struct, Type, Value};
+use pws_runtime::schema::{Enum, Int, Struct, Type};
 use quote::{format_ident, quote};
 
 use super::body::{Body, Cells};
@@ -286,7 +286,7 @@ impl Marshal<'_, '_> {
                 quote!(#rust::_new(#code))
             }
             Type::Enum(_) if ty.is_scalar() => {
-                let (code, other) = (own(ty.bits()), self.types.literal(ty, &Value::initial(ty)));
+                let (code, other) = (own(ty.bits()), self.types.initial(ty));
                 quote!(#rust::from_code(#code).unwrap_or(#other))
             }
             Type::Enum(choice) => {

@@ -2,7 +2,7 @@
 
 use codegen::Scope;
 use proc_macro2::{Ident, TokenStream};
-use pws_runtime::schema::{Alphabet, Enum, Field, Flags, Struct, Type, Value, mask};
+use pws_runtime::schema::{Alphabet, Enum, Field, Flags, Struct, Type, mask};
 use quote::quote;
 
 use super::names::{Namespace, doc, screaming};
@@ -92,7 +92,7 @@ impl Module<'_> {
             }
         }
         let declared = tokens(&scope);
-        let default = default(name, &self.types.literal(ty, &Value::initial(ty)));
+        let default = default(name, &self.types.initial(ty));
         let spellings = choice.variants.iter().map(|variant| variant.name());
         let naming = quote! {
             /// What the scheme calls this variant.

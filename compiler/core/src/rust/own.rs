@@ -1,7 +1,7 @@
 //! A struct that lists its own fields: matching them to the state, and converting both ways.
 
 use proc_macro2::{Ident, TokenStream};
-use pws_runtime::schema::{Int, Struct, Type, Value};
+use pws_runtime::schema::{Int, Struct, Type};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -160,7 +160,7 @@ impl Converter<'_> {
                 quote!(_rt::convert(value.as_str(), #site))
             }
             Type::List { element, text: false, .. } if inner.is_some() => {
-                let filler = self.types.literal(element, &Value::initial(element));
+                let filler = self.types.initial(element);
                 let each = self.to_state(element, inner);
                 quote!(_rt::collect_list(#filler, value.iter().map(|value| #each), #site))
             }

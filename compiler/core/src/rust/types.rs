@@ -113,6 +113,11 @@ impl Types {
         choice.variants.iter().map(|variant| space.claim(&pascal(variant.name()))).collect()
     }
 
+    /// A constant expression for the value that a type has when it is left out.
+    pub fn initial(&self, ty: &Type) -> TokenStream {
+        self.literal(ty, &Value::initial(ty))
+    }
+
     /// A constant expression for a value.
     pub(super) fn literal(&self, ty: &Type, value: &Value) -> TokenStream {
         match (ty, value) {
