@@ -1,0 +1,45 @@
+//! The optimiser. `docs/optimiser.md` describes its passes and its cost model.
+
+pub(crate) mod code;
+mod execute;
+pub(crate) mod graph;
+mod known;
+mod listing;
+pub(crate) mod memory;
+mod simplify;
+
+pub use listing::listing;
+
+use crate::codec::{Goal, Target};
+use crate::ir::{Builder, Program};
+use crate::lower::emit;
+use execute::{Limits, execute};
+
+/// A program that does the same, optimised and lowered as [`crate::codec`] describes.
+pub fn optimise(program: &Program, target: Target) -> Program {
+    let limits = match target.goal {
+        Goal::Speed => Limits { rounds: 256, unrolled: 4000, converted: 24 },
+        Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
+    };
+    emit(&mut execute(&separate_ports(program), target, limits))
+}
+
+/// The same program, with a copy for each output whose variable is in another port too.
+fn separate_ports(program: &Program) -> Program {
+    let Program { vars, inputs, mut outputs, body } = program.clone();
+    let mut taken = vec![false; vars.len()];
+    inputs.iter().for_each(|port| taken[port.vars[0].0 as usize] = true);
+    let mut out = Builder { vars, block: body };
+    for port in &mut outputs {
+        let shared = port.vars[0];
+        if std::mem::replace(&mut taken[shared.0 as usize], true) {
+            let var = program.var(shared);
+            let copy = out.var(&var.name, var.bits, var.len);
+            out.each(u128::from(var.len).into(), var.len, |out, i| {
+                out.store(copy, &i, out.load(shared, &i));
+            });
+            port.vars[0] = copy;
+        }
+    }
+    Program { vars: out.vars, inputs, outputs, body: out.block }
+}
