@@ -32,6 +32,7 @@
 
 use crate::Scheme;
 use crate::ir::{Program, SiteId, Stmt, VarId, walk};
+use crate::opt::optimise;
 
 /// What to optimise for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,9 +97,9 @@ impl Codec {
     pub fn new(scheme: &Scheme, target: Target) -> Codec {
         Codec {
             target,
-            encode: scheme.encode.clone(),
-            decode: scheme.decode.clone(),
-            choose: scheme.choose.clone(),
+            encode: optimise(&scheme.encode, target),
+            decode: optimise(&scheme.decode, target),
+            choose: optimise(&scheme.choose, target),
             readers: Vec::new(),
             printer: None,
         }

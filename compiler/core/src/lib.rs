@@ -7,6 +7,8 @@ pub mod codec;
 mod diagnostic;
 pub mod glyphs;
 pub mod ir;
+mod lower;
+pub mod opt;
 pub mod policy;
 pub mod rust;
 mod scheme;

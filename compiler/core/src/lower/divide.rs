@@ -44,7 +44,8 @@ fn short(graph: &mut Graph, a: &Wide, divisor: Id, step: u32) -> [Wide; 2] {
         while left > 0 {
             let count = if rest == ZERO { left } else { step.min(left) };
             left -= count;
-            let (high, low) = (graph.shift(rest, count as i32), graph.field(a.words[at], left, count));
+            let (high, low) =
+                (graph.shift(rest, count as i32), graph.field(a.words[at], left, count));
             let part = graph.binary(Op::Or, high, low);
             let digit = graph.binary(Op::Div, part, divisor);
             rest = graph.binary(Op::Rem, part, divisor);

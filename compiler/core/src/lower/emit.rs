@@ -90,7 +90,8 @@ impl Emitter<'_> {
     fn step(&mut self, step: &Step) {
         match *step {
             Step::Store { memory, index, value, .. } => {
-                let (var, index, value) = (self.memory(memory), self.exact(index), self.expr(value));
+                let (var, index, value) =
+                    (self.memory(memory), self.exact(index), self.expr(value));
                 self.out.store(var, index, value.0);
                 self.point += 1;
             }

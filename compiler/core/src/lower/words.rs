@@ -26,7 +26,11 @@ impl Wide {
     /// The only word, if the others are zero.
     #[inline(always)]
     pub fn single(&self) -> Option<Id> {
-        if self.words[1] | self.words[2] | self.words[3] == ZERO { Some(self.words[0]) } else { None }
+        if self.words[1] | self.words[2] | self.words[3] == ZERO {
+            Some(self.words[0])
+        } else {
+            None
+        }
     }
 
     /// The number of words up to the last that is not zero.

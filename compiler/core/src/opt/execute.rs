@@ -85,9 +85,9 @@ fn weight(block: &[Stmt]) -> usize {
     block.iter().fold(0, |total: usize, stmt| {
         total.saturating_add(match stmt {
             Stmt::Set { index, value, .. } => 1 + expr_weight(index) + expr_weight(value),
-            Stmt::If { condition, then, otherwise } => {
-                weight(then).saturating_add(weight(otherwise)).saturating_add(expr_weight(condition))
-            }
+            Stmt::If { condition, then, otherwise } => weight(then)
+                .saturating_add(weight(otherwise))
+                .saturating_add(expr_weight(condition)),
             Stmt::For { limit, body, .. } => weight(body).saturating_mul(*limit as usize),
             Stmt::Check { condition, .. } => 1 + expr_weight(condition),
             Stmt::Mark(_) => 0,
@@ -168,7 +168,11 @@ impl Executor<'_> {
         let mut arms = [true, false].map(|holds| {
             let (outside, mark) = (self.state.enter(), self.known.mark());
             self.known.assume(&self.state.graph, condition, holds);
-            if holds { then(self) } else { self.block(otherwise) }
+            if holds {
+                then(self)
+            } else {
+                self.block(otherwise)
+            }
             self.known.forget(mark);
             self.state.leave(outside)
         });
@@ -176,7 +180,10 @@ impl Executor<'_> {
         let works = |&id: &Id| !matches!(graph[id].node, Made::Const(_) | Made::Read { .. });
         let convert = (before..graph.len()).filter(works).nth(self.limits.converted).is_none()
             && self.limits.converted > 0
-            && arms.iter().flat_map(|arm| &arm.steps).all(|step| matches!(step, Step::Check { .. }));
+            && arms
+                .iter()
+                .flat_map(|arm| &arm.steps)
+                .all(|step| matches!(step, Step::Check { .. }));
         self.state.join(condition, &mut arms, convert);
         let [then, otherwise] = arms.map(|arm| arm.steps);
         if !convert {
@@ -199,7 +206,8 @@ impl Executor<'_> {
         let count = match count.single() {
             Some(count) => count,
             None => {
-                let (fits, most) = (graph.wide_below(&count, limit.into()), graph.number(limit.into()));
+                let (fits, most) =
+                    (graph.wide_below(&count, limit.into()), graph.number(limit.into()));
                 graph.select(fits, count.words[0], most)
             }
         };

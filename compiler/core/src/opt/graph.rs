@@ -29,7 +29,11 @@ pub(crate) enum Node {
     /// The counter of the loop that starts at this time.
     Counter(Time),
     /// A cell of a memory, as it was at the time `version`.
-    Read { memory: usize, version: Time, index: Id },
+    Read {
+        memory: usize,
+        version: Time,
+        index: Id,
+    },
     Lookup(usize, Id),
     Count(Id),
     Parity(Id),

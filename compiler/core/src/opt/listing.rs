@@ -21,7 +21,11 @@ impl Listing<'_, '_> {
             for port in ports {
                 for &id in &port.vars {
                     let (name, var) = (self.name(id), self.program.var(id));
-                    writeln!(self.out, "{word} {:?} {name}: [u{}; {}]", port.role, var.bits, var.len)?;
+                    writeln!(
+                        self.out,
+                        "{word} {:?} {name}: [u{}; {}]",
+                        port.role, var.bits, var.len
+                    )?;
                 }
             }
         }
@@ -52,10 +56,19 @@ impl Listing<'_, '_> {
                 }
                 Stmt::If { condition, .. } => format!("if {}:", self.expr(condition)),
                 Stmt::For { counter, count, limit, .. } => {
-                    format!("for {} in 0..{}, at most {limit}:", self.name(*counter), self.expr(count))
+                    format!(
+                        "for {} in 0..{}, at most {limit}:",
+                        self.name(*counter),
+                        self.expr(count)
+                    )
                 }
                 Stmt::Check { condition, site, detail } => {
-                    format!("check {}, site {}, {}", self.expr(condition), site.0, self.expr(detail))
+                    format!(
+                        "check {}, site {}, {}",
+                        self.expr(condition),
+                        site.0,
+                        self.expr(detail)
+                    )
                 }
                 Stmt::Mark(mark) => format!("mark {}", mark.0),
             };
@@ -86,10 +99,11 @@ impl Listing<'_, '_> {
             Node::Const(number) => format!("{number:#x}"),
             Node::Load(var, index) => self.cell(*var, index),
             Node::Lookup(table, index) => {
-                let number = self.tables.iter().position(|seen| seen == table).unwrap_or_else(|| {
-                    self.tables.push(table.clone());
-                    self.tables.len() - 1
-                });
+                let number =
+                    self.tables.iter().position(|seen| seen == table).unwrap_or_else(|| {
+                        self.tables.push(table.clone());
+                        self.tables.len() - 1
+                    });
                 format!("T{number}[{}]", self.expr(index))
             }
             Node::Unary(op, a) => format!("{op:?}({})", self.expr(a)),

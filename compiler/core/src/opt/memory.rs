@@ -207,7 +207,8 @@ impl State {
                     Err(_) => self.contents[memory].clone(),
                 }
             });
-            let mut indexes: Vec<_> = sides.iter().flat_map(|s| &s.cells).map(|c| c.index).collect();
+            let mut indexes: Vec<_> =
+                sides.iter().flat_map(|s| &s.cells).map(|c| c.index).collect();
             indexes.sort_unstable();
             indexes.dedup();
             let before = self.contents[memory].version;
@@ -220,20 +221,24 @@ impl State {
                         cells.push(Cell { pending: a.pending || b.pending, ..a });
                     }
                     _ if choose => {
-                        let [a, b] =
-                            [0, 1].map(|side| value_at(&mut self.graph, memory, &sides[side], index));
+                        let [a, b] = [0, 1]
+                            .map(|side| value_at(&mut self.graph, memory, &sides[side], index));
                         let (a, b) = (a.or(b).unwrap_or(ZERO), b.or(a).unwrap_or(ZERO));
                         let value = self.graph.select(condition, a, b);
                         cells.push(Cell { index, value, pending: true });
                     }
                     _ => {
                         for (arm, cell) in arms.iter_mut().zip(found) {
-                            let step = cell.and_then(|c| store(&mut self.graph, memory, c, arm.end));
+                            let step =
+                                cell.and_then(|c| store(&mut self.graph, memory, c, arm.end));
                             stored |= step.is_some();
                             arm.steps.extend(step);
                         }
                         if let [Some(a), Some(b)] = found {
-                            bounds.push((index, self.graph[a.value].max.max(self.graph[b.value].max)));
+                            bounds.push((
+                                index,
+                                self.graph[a.value].max.max(self.graph[b.value].max),
+                            ));
                         }
                     }
                 }

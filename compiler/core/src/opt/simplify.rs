@@ -77,7 +77,11 @@ impl Graph {
         match op {
             Op::Shl => {
                 let ones = if y.min == y.max { self.apply(op, x.ones, y.min) } else { full };
-                if wraps { (0, full, ones) } else { (x.min << (y.min & 63), x.max << (y.max & 63), ones) }
+                if wraps {
+                    (0, full, ones)
+                } else {
+                    (x.min << (y.min & 63), x.max << (y.max & 63), ones)
+                }
             }
             Op::Add | Op::Sub | Op::Mul if wraps => (0, full, full),
             Op::Add if x.ones & y.ones == 0 => (x.min + y.min, x.max + y.max, x.ones | y.ones),
@@ -109,7 +113,9 @@ impl Graph {
             id = match self[id].node {
                 Node::Binary(Op::Or | Op::Xor, a, b) if self[b].ones & mask == 0 => a,
                 Node::Binary(Op::Or | Op::Xor, a, b) if self[a].ones & mask == 0 => b,
-                Node::Binary(Op::And, a, b) if self.constant(b).is_some_and(|m| mask & !m == 0) => a,
+                Node::Binary(Op::And, a, b) if self.constant(b).is_some_and(|m| mask & !m == 0) => {
+                    a
+                }
                 _ => return id,
             };
         }
@@ -186,7 +192,11 @@ impl Graph {
             },
             (Op::Eq | Op::Ne, _) if number & !ones != 0 => (op == Op::Ne) as Id,
             (Op::Eq | Op::Ne, _) if max == 1 => {
-                if (op == Op::Eq) == (number == 1) { a } else { self.not(a) }
+                if (op == Op::Eq) == (number == 1) {
+                    a
+                } else {
+                    self.not(a)
+                }
             }
             (Op::Eq | Op::Ne, _) if number == 0 => {
                 let simpler = self.zero_with(a, 0);
@@ -208,7 +218,9 @@ impl Graph {
                 if (x, y) == (a, b) { id } else { self.binary(Op::Or, x, y) }
             }
             _ if self.for_speed() => match self.as_field(id) {
-                (base, low @ 1.., count) if depth > 0 || self.with_constant(id, Op::And).is_some() => {
+                (base, low @ 1.., count)
+                    if depth > 0 || self.with_constant(id, Op::And).is_some() =>
+                {
                     self.with(Op::And, base, low_bits(count) << low & self.full)
                 }
                 _ => id,
