@@ -1,0 +1,3 @@
+//! The bytecode back end, the loader and the interpreter.
+
+mod engine;
