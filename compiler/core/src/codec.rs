@@ -30,9 +30,12 @@
 //!
 //! [`Expr::max`]: crate::ir::Expr::max
 
+use std::collections::HashSet;
+
 use crate::Scheme;
-use crate::ir::{Program, SiteId, Stmt, VarId, walk};
-use crate::opt::optimise;
+use crate::ir::{Expr, Node, Program, SiteId, Stmt, Table, VarId, walk};
+use crate::opt::graph::bytes_for;
+use crate::opt::{TABLE_BUDGET, optimise_within, text};
 
 /// What to optimise for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,20 +98,85 @@ pub struct Reader {
 impl Codec {
     /// The three programs on symbol numbers.
     pub fn new(scheme: &Scheme, target: Target) -> Codec {
-        Codec {
-            target,
-            encode: optimise(&scheme.encode, target),
-            decode: optimise(&scheme.decode, target),
-            choose: optimise(&scheme.choose, target),
-            readers: Vec::new(),
-            printer: None,
-        }
+        Ledger { target, tables: HashSet::new() }.codec(scheme)
     }
 
     /// The same, with fast paths for text where the goal is speed and the text form allows.
     pub fn with_text(scheme: &Scheme, target: Target) -> Codec {
-        Codec::new(scheme, target)
+        if target.goal != Goal::Speed {
+            return Codec::new(scheme, target);
+        }
+        let mut ledger = Ledger { target, tables: HashSet::new() };
+        let mut readers = text::readers(scheme);
+        for reader in &mut readers {
+            // Readers mostly come to the same tables, so each is first given the same room.
+            let mut made = optimise_within(&reader.program, target, READERS_SHARE);
+            if bytes(ledger.tables.union(&tables(&made))) > READERS_SHARE && ledger.spent() > 0 {
+                let left = READERS_SHARE.saturating_sub(ledger.spent());
+                made = optimise_within(&reader.program, target, left);
+            }
+            ledger.tables.extend(tables(&made));
+            reader.program = made;
+        }
+        let printer = text::printer(scheme, target.word).map(|printer| ledger.add(&printer, 2));
+        Codec { readers, printer, ..ledger.codec(scheme) }
     }
+
+    /// Every program.
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        let readers = self.readers.iter().map(|reader| &reader.program);
+        [&self.encode, &self.decode, &self.choose].into_iter().chain(readers).chain(&self.printer)
+    }
+
+    /// The bytes of all tables, with entries of one, two, four or eight.
+    pub fn table_bytes(&self) -> usize {
+        bytes(&self.programs().flat_map(tables).collect::<HashSet<_>>())
+    }
+}
+
+/// The part of the budget that the readers may take.
+const READERS_SHARE: usize = TABLE_BUDGET * 7 / 12;
+
+/// Shares the budget for tables among a scheme's programs.
+struct Ledger {
+    target: Target,
+    tables: HashSet<Table>,
+}
+
+impl Ledger {
+    fn spent(&self) -> usize {
+        bytes(&self.tables)
+    }
+
+    /// Optimises a program within this many thirds of what is left.
+    fn add(&mut self, program: &Program, thirds: usize) -> Program {
+        let allowance = TABLE_BUDGET.saturating_sub(self.spent()) * thirds / 3;
+        let made = optimise_within(program, self.target, allowance);
+        self.tables.extend(tables(&made));
+        made
+    }
+
+    fn codec(mut self, scheme: &Scheme) -> Codec {
+        let choose = self.add(&scheme.choose, 1);
+        let (encode, decode) = (self.add(&scheme.encode, 2), self.add(&scheme.decode, 3));
+        Codec { target: self.target, encode, decode, choose, readers: Vec::new(), printer: None }
+    }
+}
+
+fn bytes<'a>(tables: impl IntoIterator<Item = &'a Table>) -> usize {
+    tables.into_iter().map(|table| table.entries().len() * bytes_for(table.max() as u64)).sum()
+}
+
+fn tables(program: &Program) -> HashSet<Table> {
+    fn collect(expr: &Expr, found: &mut HashSet<Table>) {
+        if let Node::Lookup(table, _) = expr.node() {
+            found.insert(table.clone());
+        }
+        expr.operands().for_each(|operand| collect(operand, found));
+    }
+    let mut found = HashSet::new();
+    walk(&program.body, &mut |stmt| stmt.exprs().for_each(|expr| collect(expr, &mut found)));
+    found
 }
 
 /// Whether a program stores to a variable. An input that it does not can be read in place.

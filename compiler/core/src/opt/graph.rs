@@ -75,7 +75,7 @@ pub(crate) struct Value {
 pub(crate) struct Words {
     pub entries: Rc<[u64]>,
     min: u64,
-    max: u64,
+    pub max: u64,
     ones: u64,
     /// Whether each entry is one more than the last.
     pub counts_up: bool,

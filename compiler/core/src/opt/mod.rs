@@ -1,12 +1,19 @@
 //! The optimiser. `docs/optimiser.md` describes its passes and its cost model.
 
+mod affine;
+mod checks;
 pub(crate) mod code;
+mod cost;
 mod execute;
+mod fuse;
 pub(crate) mod graph;
 mod known;
 mod listing;
 pub(crate) mod memory;
 mod simplify;
+mod synthesis;
+mod tabulate;
+pub(crate) mod text;
 
 pub use listing::listing;
 
@@ -15,13 +22,28 @@ use crate::ir::{Builder, Program};
 use crate::lower::emit;
 use execute::{Limits, execute};
 
+/// The bytes that a scheme's tables may take in all, unless its own come to more.
+pub(crate) const TABLE_BUDGET: usize = 48 * 1024;
+
 /// A program that does the same, optimised and lowered as [`crate::codec`] describes.
 pub fn optimise(program: &Program, target: Target) -> Program {
+    optimise_within(program, target, TABLE_BUDGET / 2)
+}
+
+/// The same, adding tables only while all of the program's come to at most `allowance` bytes.
+pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usize) -> Program {
     let limits = match target.goal {
         Goal::Speed => Limits { rounds: 256, unrolled: 4000, converted: 24 },
         Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
     };
-    emit(&mut execute(&separate_ports(program), target, limits))
+    let mut code = execute(&separate_ports(program), target, limits);
+    if target.goal == Goal::Speed {
+        checks::expose_differences(&mut code);
+        tabulate::tabulate(&mut code, allowance);
+        fuse::fuse(&mut code, allowance);
+        checks::merge(&mut code.graph, &mut code.steps);
+    }
+    emit(&mut code)
 }
 
 /// The same program, with a copy for each output whose variable is in another port too.

@@ -1,0 +1,99 @@
+//! Makes checks of several fields of one word into a single test.
+
+use std::collections::BTreeMap;
+
+use super::code::{Code, Step, each_step};
+use super::graph::{Graph, Id, Node, ONE, ZERO, low_bits};
+use crate::ir::Op;
+
+/// Rewrites each check of `a == b` as `a ^ b == 0`, so that fusion computes only the difference.
+pub(super) fn expose_differences(code: &mut Code) {
+    let graph = &mut code.graph;
+    each_step(&mut code.steps, &mut |step| {
+        if let Step::Check { condition, .. } = step
+            && let Node::Binary(Op::Eq, a, b) = graph[*condition].node
+            && graph.constant(b).is_none()
+        {
+            let difference = graph.binary(Op::Xor, a, b);
+            *condition = graph.binary(Op::Eq, difference, ZERO);
+        }
+    });
+}
+
+/// A condition as `word & mask == expected`.
+fn as_test(graph: &Graph, condition: Id) -> Option<(Id, u64, u64)> {
+    let (tested, expected) = match graph.with_constant(condition, Op::Eq) {
+        Some(found) => found,
+        None => graph
+            .with_constant(condition, Op::Xor)
+            .map_or((condition, 1), |(a, flip)| (a, flip ^ 1)),
+    };
+    let (word, low, count) = graph.as_field(tested);
+    let (word, mask) = match graph.with_constant(word, Op::And) {
+        Some((word, mask)) => (word, mask & low_bits(count) << low),
+        None => (word, low_bits(count) << low & graph.full),
+    };
+    let fits = expected & !(mask >> low) == 0 && graph.constant(word).is_none();
+    fits.then_some((word, mask, expected << low))
+}
+
+/// Merges the checks of a block and of those within it, and drops those that always hold.
+pub(super) fn merge(graph: &mut Graph, steps: &mut Vec<Step>) {
+    let mut run = Vec::new();
+    for mut step in std::mem::take(steps) {
+        match &mut step {
+            Step::Check { condition: ONE, .. } => continue,
+            Step::Check { .. } => {
+                run.push(step);
+                continue;
+            }
+            Step::If { then, otherwise, .. } => {
+                merge(graph, then);
+                merge(graph, otherwise);
+            }
+            Step::For { body, .. } => merge(graph, body),
+            Step::Store { .. } => {}
+        }
+        merge_run(graph, std::mem::take(&mut run), steps);
+        steps.push(step);
+    }
+    merge_run(graph, run, steps);
+}
+
+/// A merged test stands where its first check did. If it fails, the checks from there to its
+/// last are made in order, so that the same one is reported.
+fn merge_run(graph: &mut Graph, mut checks: Vec<Step>, out: &mut Vec<Step>) {
+    let mut by_word: BTreeMap<Id, (u64, u64, Vec<usize>)> = BTreeMap::new();
+    for (at, check) in checks.iter_mut().enumerate() {
+        let Step::Check { condition, .. } = check else { continue };
+        if let Some((word, mask, expected)) = as_test(graph, *condition) {
+            let (all, wanted, members) = by_word.entry(word).or_default();
+            if (*wanted ^ expected) & *all & mask == 0 {
+                (*all, *wanted) = (*all | mask, *wanted | expected);
+                members.push(at);
+            }
+        }
+        if let Some((difference, 0)) = graph.with_constant(*condition, Op::Eq)
+            && let Node::Binary(Op::Xor, a, b) = graph[difference].node
+        {
+            *condition = graph.binary(Op::Eq, a, b);
+        }
+    }
+    let mut replaced: Vec<Option<Step>> = checks.iter().cloned().map(Some).collect();
+    // The rare paths together repeat each check only a few times.
+    let mut repeats = 3 * checks.len();
+    for (word, (mask, expected, members)) in by_word {
+        let [first, .., last] = members[..] else { continue };
+        let Some(left) = repeats.checked_sub(last - first) else { continue };
+        repeats = left;
+        let mut then = checks[first..=last].to_vec();
+        if let Some(Step::Check { condition, .. }) = then.last_mut() {
+            *condition = ZERO;
+        }
+        members.iter().for_each(|&at| replaced[at] = None);
+        let tested = graph.with(Op::And, word, mask);
+        let condition = graph.with(Op::Ne, tested, expected);
+        replaced[first] = Some(Step::If { condition, then, otherwise: Vec::new() });
+    }
+    out.extend(replaced.into_iter().flatten());
+}
