@@ -1,6 +1,6 @@
 //! What the checker has to say, as data.
 
-use pws_grammar::Span;
+use pws_grammar::{Span, SyntaxError};
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,12 @@ impl Diagnostic {
             }
             None => self,
         }
+    }
+}
+
+impl From<SyntaxError> for Diagnostic {
+    fn from(SyntaxError { message, span, label, help }: SyntaxError) -> Self {
+        Diagnostic { help, ..Diagnostic::error(message).at(span, label) }
     }
 }
 

@@ -105,6 +105,12 @@ pub fn image(argument: &Path) -> Result<Image> {
     Ok(Image { sources: recorder.finish(), ..bytecode::compile(&scheme) })
 }
 
+/// The text of a file, whatever it holds.
+pub fn file(path: &Path) -> Result<File> {
+    let bytes = files::read(path, MAX_BYTES).map_err(|error| files::failed("read", path, error))?;
+    text_file(path, bytes).map_err(Stop::No)
+}
+
 /// Validates the bytecode that came from an argument.
 pub fn start(argument: &Path, image: Image) -> Result<Program> {
     Program::new(image).map_err(|error| damaged(argument, error))

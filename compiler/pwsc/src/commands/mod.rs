@@ -7,6 +7,7 @@ mod decode;
 mod edit;
 mod encode;
 mod explain;
+mod fmt;
 mod generate;
 mod info;
 mod list;
@@ -44,5 +45,6 @@ commands! {
     Info => info,
     Compile => compile,
     Gen => generate,
+    Fmt => fmt,
     Completions => completions,
 }

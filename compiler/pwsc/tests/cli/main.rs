@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod docs;
+mod fmt;
 mod support;
 
 use support::{Folder, pwsc, root};
