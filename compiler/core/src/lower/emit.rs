@@ -172,6 +172,7 @@ impl Emitter<'_> {
                 });
                 Expr::lookup(made, index)
             }
+            Node::Opaque(a) => return self.expr(a),
             Node::Count(a) => self.exact(a).unary(Unary::Count),
             Node::Parity(a) => self.exact(a).unary(Unary::Parity),
             Node::Select(condition, a, b) => {

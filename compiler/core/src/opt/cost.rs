@@ -13,7 +13,7 @@ pub(super) const BYTE: usize = 2;
 /// The cost of a node, without its operands.
 pub(super) fn cost(graph: &Graph, id: Id) -> usize {
     match graph[id].node {
-        Node::Const(_) | Node::Counter(_) | Node::Read { .. } => 0,
+        Node::Const(_) | Node::Counter(_) | Node::Read { .. } | Node::Opaque(_) => 0,
         Node::Lookup(..) => LOOKUP,
         // The usual targets have no instruction for it.
         Node::Count(_) => 10 * OPERATION,

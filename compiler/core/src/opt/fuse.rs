@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::affine::{Form, Forms};
 use super::code::{Code, Step, each_step, each_use};
 use super::cost::{BYTE, LOOKUP, OPERATION, cost, table_bytes};
-use super::graph::{Graph, Id, Node, Time, ZERO, width};
+use super::graph::{Graph, Id, Node, Time, ZERO, bytes_for, width};
 use super::synthesis::{Plan, Prices};
 use crate::ir::Op;
 
@@ -44,8 +44,12 @@ struct Fuser<'a> {
     visited: Vec<Id>,
     /// Conditions that are look-ups, by their index. They can ride along in a table for it.
     riders: HashMap<Id, Vec<Id>>,
+    /// How many look-ups each table had at first.
+    lookups: Vec<usize>,
     /// The bytes that tables may still take.
     left: usize,
+    /// How many of the graph's tables that takes into account.
+    paid: usize,
 }
 
 /// Fuses what is worth fusing, while all tables come to at most `allowance` bytes.
@@ -88,9 +92,16 @@ pub(super) fn fuse(code: &mut Code, allowance: usize) {
             riders.entry(index).or_default().push(id);
         }
     }
+    let mut lookups = vec![0; graph.tables.len()];
+    for &id in &live {
+        if let Node::Lookup(table, _) = graph[id].node {
+            lookups[table] += 1;
+        }
+    }
     let left = allowance.saturating_sub(table_bytes(graph, &live));
     let (map, visited) = ((0..graph.len()).collect(), vec![ZERO; graph.len()]);
-    let mut fuser = Fuser { graph, forms, uses, map, visited, riders, left };
+    let paid = graph.tables.len();
+    let mut fuser = Fuser { graph, forms, uses, map, visited, riders, lookups, left, paid };
     for [sources, inner] in stages {
         for &id in sources.iter().chain(&inner) {
             fuser.map[id] = fuser.graph.remake(id, &fuser.map);
@@ -236,7 +247,7 @@ impl Fuser<'_> {
                     if (through && indexes.is_empty()) || (!through && *riding > 0) {
                         continue;
                     }
-                    let prices = Prices { byte, through };
+                    let prices = Prices { lookups: &self.lookups, byte, through };
                     let plan = |pack: &Pack| Plan::new(self.graph, &pack.form, &self.map, prices);
                     let plans: Vec<Plan> = packs.iter().map(plan).collect();
                     let bytes: usize = plans.iter().map(|plan| plan.bytes).sum();
@@ -251,10 +262,21 @@ impl Fuser<'_> {
             }
             match best {
                 (_, bytes, _) if bytes > self.left => byte *= 2,
-                (_, bytes, Some((packs, plans))) => {
-                    self.left -= bytes;
-                    packs.iter().zip(&plans).for_each(|(pack, plan)| self.build(pack, plan));
-                    return;
+                (.., Some((packs, plans))) => {
+                    // What sharing saves is known only once the tables are made.
+                    let words: Vec<Id> = plans.iter().map(|plan| plan.build(self.graph)).collect();
+                    let added = self.graph.tables[self.paid..].iter();
+                    let bytes = added.map(|table| table.entries.len() * bytes_for(table.max)).sum();
+                    if let Some(left) = self.left.checked_sub(bytes) {
+                        (self.left, self.paid) = (left, self.graph.tables.len());
+                        return packs
+                            .iter()
+                            .zip(words)
+                            .for_each(|(pack, word)| self.unpack(pack, word));
+                    }
+                    self.graph.disown_tables(self.paid);
+                    self.paid = self.graph.tables.len();
+                    byte *= 4;
                 }
                 _ => return,
             }
@@ -271,8 +293,7 @@ impl Fuser<'_> {
         if pack.rare { time / RARITY } else { time }
     }
 
-    fn build(&mut self, pack: &Pack, plan: &Plan) {
-        let word = plan.build(self.graph);
+    fn unpack(&mut self, pack: &Pack, word: Id) {
         for (id, low, bits) in &pack.fields {
             let field = self.graph.field(word, bits.start, bits.end - bits.start);
             let value = self.graph.with(Op::Shl, field, (*low).into());

@@ -35,6 +35,8 @@ pub(crate) enum Node {
         index: Id,
     },
     Lookup(usize, Id),
+    /// The same value, which fusion does not look into.
+    Opaque(Id),
     Count(Id),
     Parity(Id),
     Binary(Op, Id, Id),
@@ -46,9 +48,11 @@ impl Node {
     pub fn operands(self) -> [Id; 3] {
         match self {
             Node::Const(_) | Node::Counter(_) => [ZERO; 3],
-            Node::Read { index: a, .. } | Node::Lookup(_, a) | Node::Count(a) | Node::Parity(a) => {
-                [a, ZERO, ZERO]
-            }
+            Node::Read { index: a, .. }
+            | Node::Lookup(_, a)
+            | Node::Opaque(a)
+            | Node::Count(a)
+            | Node::Parity(a) => [a, ZERO, ZERO],
             Node::Binary(_, a, b) => [a, b, ZERO],
             Node::Select(a, b, c) => [a, b, c],
         }
@@ -76,7 +80,7 @@ pub(crate) struct Words {
     pub entries: Rc<[u64]>,
     min: u64,
     pub max: u64,
-    ones: u64,
+    pub ones: u64,
     /// Whether each entry is one more than the last.
     pub counts_up: bool,
     /// Whether the entry is an affine function of the index over GF(2).
@@ -260,6 +264,11 @@ impl Graph {
         id
     }
 
+    /// Makes the tables from this position on count as new if they are made again.
+    pub fn disown_tables(&mut self, from: usize) {
+        self.table_ids.retain(|_, id| *id < from);
+    }
+
     pub fn lookup(&mut self, table: usize, index: Id) -> Id {
         let Words { ref entries, min, max, ones, counts_up, .. } = self.tables[table];
         if let Some(index) = self.constant(index) {
@@ -289,6 +298,7 @@ impl Graph {
             Node::Const(_) | Node::Counter(_) => id,
             Node::Read { memory, version, .. } => self.read(memory, version, map[a], max),
             Node::Lookup(table, _) => self.lookup(table, map[a]),
+            Node::Opaque(_) => self.opaque(map[a]),
             Node::Count(_) => self.count(map[a]),
             Node::Parity(_) => self.parity(map[a]),
             Node::Binary(op, ..) => self.binary(op, map[a], map[b]),

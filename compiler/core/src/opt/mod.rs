@@ -11,6 +11,7 @@ mod known;
 mod listing;
 pub(crate) mod memory;
 mod simplify;
+mod sums;
 mod synthesis;
 mod tabulate;
 pub(crate) mod text;
@@ -39,6 +40,7 @@ pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usiz
     let mut code = execute(&separate_ports(program), target, limits);
     if target.goal == Goal::Speed {
         checks::expose_differences(&mut code);
+        sums::add_in_lanes(&mut code);
         tabulate::tabulate(&mut code, allowance);
         fuse::fuse(&mut code, allowance);
         checks::merge(&mut code.graph, &mut code.steps);

@@ -279,6 +279,11 @@ impl Graph {
         self.bound(least, 0, limit)
     }
 
+    pub fn opaque(&mut self, a: Id) -> Id {
+        let Value { min, max, ones, .. } = self[a];
+        self.intern(Node::Opaque(a), min, max, ones)
+    }
+
     pub fn count(&mut self, a: Id) -> Id {
         match self[a] {
             Value { node: Node::Const(number), .. } => number.count_ones() as Id,

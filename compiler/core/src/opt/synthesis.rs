@@ -7,6 +7,11 @@ use crate::ir::Op;
 
 /// The most bits that index a table which joins several pieces.
 const WIDEST_WINDOW: u32 = 10;
+/// The same for a table that is expected to serve many windows, and its most bytes.
+const WIDEST_SHARED: u32 = 12;
+const LARGEST_SHARED: usize = 8192;
+/// How many look-ups of one table make it likely that pairs of them repeat.
+const OFTEN: usize = 8;
 
 /// What a field of a value contributes to the word.
 struct Piece {
@@ -22,14 +27,31 @@ struct Piece {
 
 enum Term {
     /// Some bits of a value, moved left by a distance.
-    Move { base: Id, mask: u64, distance: i32 },
-    /// A look-up of the sum of some pieces, kept `shift` places to the right.
-    Window { pieces: std::ops::Range<usize>, shift: u32 },
+    Move {
+        base: Id,
+        mask: u64,
+        distance: i32,
+    },
+    Window(Window),
+}
+
+/// A look-up of the sum of some pieces.
+#[derive(Clone, Default)]
+struct Window {
+    pieces: std::ops::Range<usize>,
+    /// Entries are kept this many places to the right.
+    shift: u32,
+    /// Whether other windows are expected to have the same table, and bear part of `bytes`.
+    shared: bool,
+    time: usize,
+    bytes: usize,
 }
 
 /// The prices at which a plan is made.
 #[derive(Clone, Copy)]
-pub(super) struct Prices {
+pub(super) struct Prices<'a> {
+    /// How many look-ups each table had before fusion.
+    pub lookups: &'a [usize],
     /// The cost of a byte of table.
     pub byte: usize,
     /// Whether a source that is a look-up is folded into the new tables.
@@ -102,7 +124,7 @@ impl Plan {
             let moved = moves(graph, group);
             let (terms, time, bytes) = match moved {
                 Some((terms, time)) if time <= 3 * OPERATION => (terms, time, 0),
-                _ => match (windows(graph, group, start, prices.byte), moved) {
+                _ => match (windows(graph, group, start, prices), moved) {
                     ((_, time, bytes), Some((terms, less)))
                         if less <= time + bytes * prices.byte =>
                     {
@@ -133,11 +155,12 @@ impl Plan {
                     let masked = graph.with(Op::And, base, mask);
                     graph.shift(masked, distance)
                 }
-                Term::Window { ref pieces, shift } => {
+                Term::Window(Window { ref pieces, shift, shared, .. }) => {
                     let pieces = &self.pieces[pieces.clone()];
                     let ones = pieces.iter().fold(0, |ones, piece| ones | piece.ones);
                     // As much of the constant as does not widen the table goes into it.
                     let taken = constant & low_bits(8 * bytes_for(ones >> shift) as u32) << shift;
+                    let taken = if shared { 0 } else { taken };
                     constant ^= taken;
                     window(graph, pieces, taken, shift)
                 }
@@ -179,15 +202,30 @@ fn moves(graph: &Graph, pieces: &[Piece]) -> Option<(Vec<Term>, usize)> {
     Some((terms, operations * OPERATION))
 }
 
+/// How many windows are likely to have the table of these pieces: more than one if they only
+/// move whole entries of a table that is looked up often.
+fn sharers(graph: &Graph, pieces: &[Piece], lookups: &[usize]) -> usize {
+    let Some((table, _)) = pieces[0].through else { return 1 };
+    let ones = graph.tables[table].ones;
+    let moves_entry = |piece: &Piece| {
+        piece.through.as_ref().is_some_and(|through| through.0 == table)
+            && piece.ones >> piece.ones.trailing_zeros() == ones >> ones.trailing_zeros()
+    };
+    match lookups.get(table) {
+        Some(&count @ OFTEN..) if pieces.iter().all(moves_entry) => (count / pieces.len()).max(1),
+        _ => 1,
+    }
+}
+
 /// The cheapest cut of the pieces into tables, with its time and bytes.
 fn windows(
     graph: &Graph,
     pieces: &[Piece],
     start: usize,
-    price: usize,
+    prices: Prices,
 ) -> (Vec<Term>, usize, usize) {
-    // For each first piece: the cost of the rest, and the end, shift, time and bytes of its window.
-    let mut best = vec![(0, 0, 0, 0, 0); pieces.len() + 1];
+    // For each first piece: the cost from there on, and the window that starts there.
+    let mut best = vec![(0, Window::default()); pieces.len() + 1];
     for first in (0..pieces.len()).rev() {
         let Piece { base, low, .. } = pieces[first];
         let (mut end, mut high, mut ones) = (first, low, 0);
@@ -196,31 +234,36 @@ fn windows(
             high = high.max(pieces[end].low + pieces[end].count);
             ones |= pieces[end].ones;
             end += 1;
-            if high - low > WIDEST_WINDOW && end > first + 1 {
+            let sharers = sharers(graph, &pieces[first..end], prices.lookups);
+            let alone = high - low <= WIDEST_WINDOW || end == first + 1;
+            if !alone && (sharers == 1 || high - low > WIDEST_SHARED) {
                 break;
             }
             let Span { len, masked, .. } = span(graph, base, low, high);
-            let mut time = LOOKUP + ((low > 0) as usize + masked as usize) * OPERATION;
-            let (mut shift, mut bytes) = (ones.trailing_zeros(), len * bytes_for(ones));
-            let fewer = len * bytes_for(ones >> shift);
-            if (bytes - fewer) * price > OPERATION {
-                (time, bytes) = (time + OPERATION, fewer);
-            } else {
-                shift = 0;
-            }
-            let total = time + bytes * price + best[end].0;
-            if total <= best[first].0 {
-                best[first] = (total, end, shift, time, bytes);
-            }
+            let time = LOOKUP + ((low > 0) as usize + masked as usize) * OPERATION;
+            let rest = best[end].0;
+            let mut offer = |shift: u32, sharers: usize| {
+                let bytes = len * bytes_for(ones >> shift);
+                let (time, shared) = (time + (shift > 0) as usize * OPERATION, sharers > 1);
+                let total = time + bytes / sharers * prices.byte + rest;
+                if total <= best[first].0 && if shared { bytes <= LARGEST_SHARED } else { alone } {
+                    let pieces = start + first..start + end;
+                    best[first] =
+                        (total, Window { pieces, shift, shared, time, bytes: bytes / sharers });
+                }
+            };
+            offer(ones.trailing_zeros(), sharers);
+            offer(0, 1);
         }
     }
-    let (mut terms, mut first, mut all_time, mut all_bytes) = (Vec::new(), 0, 0, 0);
+    let (mut terms, mut first, mut time, mut bytes) = (Vec::new(), 0, 0, 0);
     while first < pieces.len() {
-        let (_, end, shift, time, bytes) = best[first];
-        terms.push(Term::Window { pieces: start + first..start + end, shift });
-        (first, all_time, all_bytes) = (end, all_time + time, all_bytes + bytes);
+        let window = best[first].1.clone();
+        (first, time, bytes) =
+            (window.pieces.end - start, time + window.time, bytes + window.bytes);
+        terms.push(Term::Window(window));
     }
-    (terms, all_time, all_bytes)
+    (terms, time, bytes)
 }
 
 /// Builds a table by doubling, and looks the window up in it.

@@ -93,6 +93,7 @@ fn values(graph: &Graph, id: Id, root: Id, known: &mut HashMap<Id, Rc<[u64]>>) -
     while at < count {
         out[at] = match node {
             Node::Lookup(..) if a[at] < table.len() as u64 => table[a[at] as usize],
+            Node::Opaque(_) => a[at],
             Node::Count(_) => a[at].count_ones().into(),
             Node::Parity(_) => (a[at].count_ones() & 1).into(),
             Node::Binary(op, ..) => graph.apply(op, a[at], b[at]),

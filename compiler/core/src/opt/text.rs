@@ -208,11 +208,13 @@ pub(crate) fn printer(scheme: &Scheme, word: u32) -> Option<Program> {
 
     let mut words = vec![Expr::from(0); longest.div_ceil(size)];
     let mut place = |start: usize, width: usize, value: Expr| {
-        for at in start / size..(start + width).div_ceil(size) {
+        for (at, word) in
+            (start / size..).zip(&mut words[start / size..(start + width).div_ceil(size)])
+        {
             let [right, left] =
                 [(at * size).saturating_sub(start), start.saturating_sub(at * size)];
             let part = value.shr(8 * right as u128).and(mask(8 * (size - left) as u32));
-            words[at] = words[at].or(part.shl(8 * left as u128));
+            *word = word.or(part.shl(8 * left as u128));
         }
     };
     let spellings = |alphabet: &Alphabet| {

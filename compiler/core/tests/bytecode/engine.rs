@@ -121,7 +121,8 @@ impl Writer {
             }
             3 | 4 => {
                 let (var, bits, index) = self.variable();
-                let (op, old) = (self.pick(&[Op::Add, Op::Xor, Op::Or]), self.code.load(var, &index));
+                let (op, old) =
+                    (self.pick(&[Op::Add, Op::Xor, Op::Or]), self.code.load(var, &index));
                 let value = Expr::binary(op, old, self.expr(size));
                 self.code.store(var, index, value.and(mask(bits)));
             }
@@ -146,7 +147,8 @@ impl Writer {
                 self.code.branch(condition, then, otherwise);
             }
             _ => {
-                let limits = if self.counters.is_empty() { &[3, 40, 150, 300][..] } else { &[2, 3] };
+                let limits =
+                    if self.counters.is_empty() { &[3, 40, 150, 300][..] } else { &[2, 3] };
                 let limit = self.pick(limits);
                 let count = match self.rng.bool() {
                     true => self.expr(1).rem(u128::from(limit) + 1),
@@ -172,7 +174,12 @@ fn scheme(seed: u64) -> Scheme {
     for (leaf, len) in [1, 1, 1, 4, 300, 300, 300, 600].into_iter().enumerate() {
         let bits = writer.pick(&WIDTHS);
         let ty = Type::Array(Type::unsigned(bits).into(), len);
-        record.fields.push(Field { name: format!("f{leaf}"), doc: String::new(), ty, default: None });
+        record.fields.push(Field {
+            name: format!("f{leaf}"),
+            doc: String::new(),
+            ty,
+            default: None,
+        });
         let [key, state] = ["key", "state"].map(|name| writer.code.var(name, bits, len));
         decode.inputs.push(Port { role: Role::Key(leaf), vars: vec![key], max: mask(bits) });
         decode.outputs.push(Port { role: Role::State(leaf), vars: vec![state], max: mask(bits) });

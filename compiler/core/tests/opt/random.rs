@@ -76,6 +76,16 @@ impl Writer {
         Expr::lookup(&Table::new(entries), index.add(self.rng.u128(0..6) / 5 * 3))
     }
 
+    /// The sum of a value's fields, or their entries in one table side by side.
+    fn fields(&mut self, depth: u32) -> Expr {
+        let (value, bits, sum) = (self.expr(depth.min(1)), self.rng.u32(3..10), self.rng.bool());
+        let table = Table::new((0..1 << bits).map(|_| self.rng.u128(..256)).collect());
+        (0..self.rng.u32(4..14)).fold(0.into(), |all: Expr, at| {
+            let field = value.bits(at * bits, bits);
+            if sum { all.add(field) } else { all.shl(8).or(Expr::lookup(&table, field)) }
+        })
+    }
+
     fn condition(&mut self, depth: u32) -> Expr {
         let op = self.pick(&[Op::Eq, Op::Ne, Op::Ne, Op::Lt, Op::Le]);
         let (a, b) = (self.expr(depth), self.expr(depth.saturating_sub(1)));
@@ -97,6 +107,9 @@ impl Writer {
         }
         let depth = depth - 1;
         let linear = self.style == Style::Linear && self.rng.u8(0..12) != 0;
+        if self.rng.u8(0..40) == 0 {
+            return self.fields(depth);
+        }
         match self.rng.u8(0..if linear { 11 } else { 22 }) {
             0 | 1 => self.expr(depth).bits(self.rng.u32(0..6), self.rng.u32(1..10)),
             2 => self.expr(depth).shl(self.rng.u128(0..40)),
