@@ -18,6 +18,7 @@ export default [
       ],
     },
   },
+  { files: ["tests/web/**"], rules: { "no-restricted-syntax": "off" } },
   { files: ["src/html/**", "tests/web/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/web/**", "benches/**"], languageOptions: { globals: globals.node } },
 ];

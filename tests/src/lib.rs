@@ -2,6 +2,7 @@
 
 pub mod c;
 pub mod generated;
+pub mod js;
 pub mod random;
 pub mod trial;
 pub mod vectors;

@@ -22,6 +22,10 @@ pub struct Scheme {
     pub key: Shared<Struct>,
     /// How symbols are written, or `None` for a save block, whose symbols are its bytes.
     pub text: Option<TextForm>,
+    /// Where its symbols' pictures are, if it has any.
+    pub glyphs: Option<crate::glyphs::Glyphs>,
+    /// The `policy` block that it was expanded from, if any.
+    pub policy: Option<crate::policy::Policy>,
     /// The least and greatest number of symbols.
     pub length: (u32, u32),
     /// From state, salt and key to symbols, length, warnings and shunned.

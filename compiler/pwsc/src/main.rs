@@ -9,8 +9,10 @@ mod explain;
 mod files;
 mod load;
 mod runner;
+mod sheets;
 mod table;
 mod terminal;
+mod web;
 mod words;
 
 use std::io::{self, BufWriter, Write};

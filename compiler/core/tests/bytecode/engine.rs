@@ -199,6 +199,8 @@ fn scheme(seed: u64) -> Scheme {
         compared: None,
     };
     Scheme {
+        glyphs: None,
+        policy: None,
         name: "random".into(),
         doc: String::new(),
         state: record.clone().into(),

@@ -7,7 +7,7 @@ use pws_compiler::codec::Goal;
 
 use crate::exit::{Result, Stop};
 use crate::load::Checked;
-use crate::{files, load};
+use crate::{files, load, web};
 
 /// Generate source code, or a web page
 #[derive(clap::Args)]
@@ -15,15 +15,17 @@ use crate::{files, load};
 Examples:
   pwsc gen mmx --lang rust -o src/mmx.rs
   pwsc gen my-game.pws --lang c -o password.c
-  pwsc gen mmx metroid dq1 --lang html -o passwords.html")]
+  pwsc gen mmx --lang js -o mmx.js
+  pwsc gen mmx --lang html -o mmx.html
+  pwsc gen mmx metroid dq1 --lang html -o site")]
 pub struct Args {
-    /// A .pws file, a .pwb file or a bundled scheme; several for one page
+    /// A .pws file, a .pwb file or a bundled scheme; several make a site
     #[arg(required = true, value_name = "SCHEME")]
     schemes: Vec<PathBuf>,
     /// What to generate
     #[arg(long)]
     lang: Language,
-    /// Where to write it; for C, the header goes beside it [default: standard output]
+    /// Where to write it; a C header or TypeScript declarations go beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What to optimise for [default: size for C, or else speed]
@@ -65,8 +67,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
 
         Language::C => return write_c(&args.schemes[0], &schemes[0], goal, output, out),
 
-        Language::Js => missing(&schemes, goal)?,
-        Language::Html => missing(&schemes, goal)?,
+        Language::Js => return web::write_module(&schemes[0].scheme, goal, output, out),
+        Language::Html => return web::write_pages(&schemes, output, out),
     };
     files::write_or_print(output, code.as_bytes(), out)
 }
@@ -93,8 +95,4 @@ fn write_c(
     files::keep_apart(input, &header)?;
     files::write(&header, code.header.as_bytes())?;
     files::write(&source, code.source.as_bytes())
-}
-
-fn missing(_: &[Checked], _: Goal) -> Result<String> {
-    Err(Stop::usage("this build has no such back end"))
 }

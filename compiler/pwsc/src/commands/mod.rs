@@ -4,13 +4,16 @@ mod check;
 mod compile;
 mod completions;
 mod decode;
+mod derive;
 mod edit;
 mod encode;
 mod explain;
 mod fmt;
 mod generate;
+mod glyphs;
 mod info;
 mod list;
+mod render;
 
 use std::io::Write;
 
@@ -46,5 +49,8 @@ commands! {
     Compile => compile,
     Gen => generate,
     Fmt => fmt,
+    Glyphs => glyphs,
+    Render => render,
+    Derive => derive,
     Completions => completions,
 }

@@ -38,13 +38,21 @@ export type Decoded =
   | {
       state: State;
       salt: Salt;
-      /** The password that the game prints for this state, if that is another. */
-      canonical?: string;
+      /** The password that the game prints for this state, if that is another; `null` for none. */
+      canonical?: string | null;
       /** Why play could not reach this state, if it could not. */
       warnings?: string[];
       special?: undefined;
     }
-  | ([Special] extends [never] ? never : { special: Special; state?: undefined; salt?: undefined });
+  | ([Special] extends [never]
+      ? never
+      : {
+          special: Special;
+          state?: undefined;
+          salt?: undefined;
+          canonical?: undefined;
+          warnings?: undefined;
+        });
 
 /** Why a password or a state was refused. */
 export class PasswordError extends Error {

@@ -1,6 +1,6 @@
 // The public functions, around a scheme's generated programs.
 import { PasswordError, unknownSymbol, wrongLength } from "./errors.js";
-import { expected, toBig, toRecord } from "./values.js";
+import { expected, toBig, toRecord, unknownName } from "./values.js";
 
 /**
  * @import { Fault, Kind } from "./errors.js"
@@ -10,7 +10,7 @@ import { expected, toBig, toRecord } from "./values.js";
  * @typedef {object} Decoded
  * @property {Fields} [state]
  * @property {Fields} [salt]
- * @property {string} [canonical]
+ * @property {string | null} [canonical]
  * @property {string[]} [warnings]
  * @property {string} [special]
  *
@@ -49,6 +49,8 @@ import { expected, toBig, toRecord } from "./values.js";
  * @property {() => Fields} getSalt
  */
 
+const MEMBERS = ["state", "salt", "key", "seed"];
+
 /** @param {Parts} parts */
 export function codec(parts) {
   const { form, io, typed, printed, min, attempts, sites, encoder, decoder, chooser } = parts;
@@ -74,7 +76,11 @@ export function codec(parts) {
 
   /** Leaves a password in `printed`, and gives its length. @param {Plain} line */
   function runEncoder(line) {
-    toRecord(line, "the argument");
+    if (toRecord(line, "the argument").state === undefined) {
+      // Bare fields would otherwise be ignored, and give the password of an empty state.
+      for (const name in line)
+        if (!MEMBERS.includes(name)) unknownName(name, MEMBERS, "the argument");
+    }
     putState(line.state);
     putSalt(line.salt);
     putKey(line.key);
@@ -145,6 +151,7 @@ export function codec(parts) {
       } catch (error) {
         // A game may take a password for a state that it prints none for.
         if (!(error instanceof PasswordError)) throw error;
+        result.canonical = null;
       }
     }
     return result;
