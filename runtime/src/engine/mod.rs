@@ -2,8 +2,10 @@
 //!
 //! Nothing here is stored in a file, so all of it may change. The steps are [`verify`], then
 //! [`translate`], which has [`select`] fuse each expression into rows and [`schedule`] group rows
-//! of one kind, and last [`run`].
+//! of one kind, and last [`run`]. Most loops also get a plan for running them by [`columns`].
 
+mod columns;
+mod memory;
 mod operand;
 mod ops;
 mod run;

@@ -6,14 +6,14 @@ use super::ops::{Bits, Kind, Row, Term};
 use crate::bytecode::Binary;
 
 /// A value on the stack while a routine is translated.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Operand {
     pub form: Form,
     /// The bits that may be set, which is also a bound.
     pub ones: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     Number(u64),
     Bits(Bits),
@@ -25,7 +25,7 @@ pub enum Form {
 }
 
 /// A number, fields and look-ups, combined by one operation.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sum {
     /// `Add`, `Or` or `Xor`; or `None` if no two parts share a bit, so that all three would do.
     /// Only with `Add` may a field's factor be other than one.

@@ -5,6 +5,8 @@
 
 use alloc::vec::Vec;
 
+use super::columns::Plan;
+
 /// Some bits of a cell: the cell, rotated right and then masked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bits {
@@ -92,6 +94,7 @@ pub enum Kind {
     Jump,
     /// Starts a loop of `a` rounds, or `d` if that is less, and goes to its [`Kind::Next`] at
     /// `out.cell`. Cell `c` counts the rounds that have begun, and the next holds their number.
+    /// The loop is first run by columns if there is a plan at position `b.cell`.
     Enter,
     /// If the loop at cell `c` has another round, puts its number in the cell of `a` and goes to
     /// operation `out.cell`.
@@ -127,7 +130,7 @@ impl Row {
 }
 
 /// One of many things that a row combines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
     pub bits: Bits,
     /// A field's factor, or where a look-up's table starts.
@@ -158,6 +161,7 @@ pub struct Compiled {
     pub(super) ops: Vec<Op>,
     pub(super) terms: Vec<Term>,
     pub(super) exits: Vec<Exit>,
+    pub(super) plans: Vec<Plan>,
 }
 
 /// Why a routine stopped.

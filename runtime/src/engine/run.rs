@@ -2,8 +2,10 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
+use core::cell::Cell;
 
+use super::columns;
+use super::memory::{Memory, Rows, arithmetic};
 use super::ops::{Bits, Compiled, Kind, Op, Row, Stop, Term};
 use super::space::Space;
 use crate::bytecode::Binary;
@@ -50,91 +52,56 @@ impl Engine {
     }
 }
 
-/// Cells and tables whose lengths are powers of two. Masking an index keeps any routine inside
-/// them, and takes the place of a bounds check.
-struct Memory<'a> {
-    cells: &'a mut [u64],
-    entries: &'a [u64],
+#[inline(always)]
+fn read(memory: Memory, bits: Bits, shaped: bool) -> u64 {
+    let number = memory.get(bits.cell.into());
+    if shaped { bits.of(number) } else { number }
 }
 
-impl Memory<'_> {
-    #[inline(always)]
-    fn get(&self, cell: u64) -> u64 {
-        self.cells[cell as usize & (self.cells.len() - 1)]
-    }
+/// Stores what `compute` makes of a row and its operands.
+#[inline(always)]
+fn run_row(memory: Memory, row: &Row, shaped: bool, compute: impl Fn(u64, u64) -> u64) {
+    let result = compute(read(memory, row.a, shaped), read(memory, row.b, shaped));
+    memory
+        .set(row.out.cell.into(), if shaped { row.out.of(result) } else { result & row.out.mask });
+}
 
+impl Rows for (Memory<'_>, &Op) {
     #[inline(always)]
-    fn set(&mut self, cell: u64, number: u64) {
-        self.cells[cell as usize & (self.cells.len() - 1)] = number;
-    }
-
-    #[inline(always)]
-    fn entry(&self, index: u64) -> u64 {
-        self.entries[index as usize & (self.entries.len() - 1)]
-    }
-
-    #[inline(always)]
-    fn read(&self, bits: Bits, shaped: bool) -> u64 {
-        let number = self.get(bits.cell.into());
-        if shaped { bits.of(number) } else { number }
-    }
-
-    /// Stores what `compute` makes of each row, its two operands, and whether it is shaped.
-    #[inline(always)]
-    fn each(&mut self, op: &Op, compute: impl Fn(&Self, &Row, u64, u64, bool) -> u64) {
-        if op.shaped {
-            for row in &op.rows {
-                let (a, b) = (self.read(row.a, true), self.read(row.b, true));
-                self.set(row.out.cell.into(), row.out.of(compute(self, row, a, b, true)));
-            }
-        } else {
-            for row in &op.rows {
-                let (a, b) = (self.read(row.a, false), self.read(row.b, false));
-                self.set(row.out.cell.into(), compute(self, row, a, b, false) & row.out.mask);
-            }
+    fn each(self, compute: impl Fn(Memory, &Row, u64, u64, u64) -> u64) {
+        let (memory, op) = self;
+        let run = |row, shaped| run_row(memory, row, shaped, |a, b| compute(memory, row, a, b, 0));
+        match op.shaped {
+            true => op.rows.iter().for_each(|row| run(row, true)),
+            false => op.rows.iter().for_each(|row| run(row, false)),
         }
     }
+}
 
-    #[inline(always)]
-    fn binary(&mut self, op: &Op, operation: Binary) {
-        self.each(op, |_, _, a, b, _| operation.apply(a, b));
-    }
-
-    /// Combines each row's terms, whose bits `value` turns into numbers.
-    #[inline(always)]
-    fn gather(
-        &mut self,
-        op: &Op,
-        terms: &[Term],
-        operation: Binary,
-        value: impl Fn(&Self, u64, u64) -> u64,
-    ) {
-        self.each(op, |memory, row, mut sum, _, shaped| {
-            for term in terms.get(row.c as usize..row.d as usize).unwrap_or_default() {
-                sum =
-                    operation.apply(sum, value(memory, memory.read(term.bits, shaped), term.with));
-            }
-            sum
-        });
-    }
-
-    /// Where the first row whose test fails leads.
-    #[inline(always)]
-    fn failed(&self, op: &Op) -> Option<u32> {
-        let fails =
-            |row: &Row, shaped| !row.holds(self.read(row.a, shaped), self.read(row.b, shaped));
-        let row = match op.shaped {
-            true => op.rows.iter().find(|row| fails(row, true)),
-            false => op.rows.iter().find(|row| fails(row, false)),
-        };
-        row.map(|row| row.out.cell)
+/// Combines each row's terms, whose `with` and bits `value` turns into a number.
+#[inline(always)]
+fn gather(memory: Memory, op: &Op, terms: &[Term], by: Binary, value: impl Fn(u64, u64) -> u64) {
+    let run = |row: &Row, shaped| {
+        let terms = terms.get(row.c as usize..row.d as usize).unwrap_or_default();
+        let values = terms.iter().map(|term| value(term.with, read(memory, term.bits, shaped)));
+        run_row(memory, row, shaped, |a, _| values.clone().fold(a, |sum, b| by.apply(sum, b)));
+    };
+    match op.shaped {
+        true => op.rows.iter().for_each(|row| run(row, true)),
+        false => op.rows.iter().for_each(|row| run(row, false)),
     }
 }
 
-/// The high word of a product.
+/// Where the first row whose test fails leads.
 #[inline(always)]
-pub(super) fn high(a: u64, b: u64) -> u64 {
-    ((u128::from(a) * u128::from(b)) >> 64) as u64
+fn failed(memory: Memory, op: &Op) -> Option<u32> {
+    let holds =
+        |row: &Row, shaped| row.holds(read(memory, row.a, shaped), read(memory, row.b, shaped));
+    let row = match op.shaped {
+        true => op.rows.iter().find(|row| !holds(row, true)),
+        false => op.rows.iter().find(|row| !holds(row, false)),
+    };
+    row.map(|row| row.out.cell)
 }
 
 /// Runs operations, and gives the exit of the check that fails, if one does.
@@ -143,79 +110,49 @@ fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -
     if cells.is_empty() || entries.is_empty() {
         return None;
     }
-    let mut memory = Memory { cells, entries };
+    let memory = Memory { cells: Cell::from_mut(cells).as_slice_of_cells(), entries };
     let terms = &routine.terms[..];
-    let field = |_: &Memory, bits: u64, _| bits;
-    let product = |_: &Memory, bits: u64, factor| bits.wrapping_mul(factor);
-    let entry = |memory: &Memory, index: u64, start| memory.entry(index.wrapping_add(start));
+    let field = |_, bits| bits;
+    let entry = |start, index| memory.entry(start, index);
     let from = |target: u32| ops.get(target as usize..).unwrap_or_default().iter();
     let mut rest = ops.iter();
     loop {
         let op = rest.next()?;
         match op.kind {
-            Kind::Move => memory.each(op, |_, _, a, _, _| a),
-            Kind::Add => memory.binary(op, Binary::Add),
-            Kind::Sub => memory.binary(op, Binary::Sub),
-            Kind::Mul => memory.binary(op, Binary::Mul),
-            Kind::Div => memory.binary(op, Binary::Div),
-            Kind::Rem => memory.binary(op, Binary::Rem),
-            Kind::And => memory.binary(op, Binary::And),
-            Kind::Or => memory.binary(op, Binary::Or),
-            Kind::Xor => memory.binary(op, Binary::Xor),
-            Kind::Shl => memory.binary(op, Binary::Shl),
-            Kind::Shr => memory.binary(op, Binary::Shr),
-            Kind::Lt => memory.binary(op, Binary::Lt),
-            Kind::Le => memory.binary(op, Binary::Le),
-            Kind::Count => memory.each(op, |_, _, a, _, _| a.count_ones().into()),
-            Kind::Parity => memory.each(op, |_, _, a, _, _| (a.count_ones() & 1).into()),
-            Kind::MulAdd => {
-                memory.each(op, |_, row, a, b, _| a.wrapping_mul(row.c).wrapping_add(b))
-            }
-            Kind::Quotient => memory.each(op, |_, row, a, _, _| high(a, row.c)),
-            Kind::Remainder => {
-                memory
-                    .each(op, |_, row, a, _, _| a.wrapping_sub(high(a, row.c).wrapping_mul(row.d)));
-            }
-            Kind::Test => memory.each(op, |_, row, a, b, _| row.holds(a, b).into()),
-            Kind::Select => memory.each(op, |memory, row, a, b, _| {
-                select_unpredictable(memory.get(row.c) & row.d != 0, a, b)
-            }),
-            Kind::Lookup => memory.each(op, |memory, row, a, _, _| entry(memory, a, row.c)),
-            Kind::Load => memory.each(op, |memory, row, a, _, _| memory.get(a.wrapping_add(row.c))),
             Kind::Store => {
                 for row in &op.rows {
                     // Staying in the variable keeps a routine away from its loops' counts.
-                    let index = memory.read(row.a, true).wrapping_add(row.c);
+                    let index = read(memory, row.a, true).wrapping_add(row.c);
                     if index < row.d {
-                        memory.set(u64::from(row.out.cell) + index, memory.read(row.b, true));
+                        memory.set(u64::from(row.out.cell) + index, read(memory, row.b, true));
                     }
                 }
             }
-            Kind::XorFields => memory.gather(op, terms, Binary::Xor, field),
-            Kind::OrFields => memory.gather(op, terms, Binary::Or, field),
-            Kind::AddFields => memory.gather(op, terms, Binary::Add, product),
-            Kind::XorLookups => memory.gather(op, terms, Binary::Xor, entry),
-            Kind::OrLookups => memory.gather(op, terms, Binary::Or, entry),
-            Kind::AddLookups => memory.gather(op, terms, Binary::Add, entry),
-            Kind::Copy => {
-                let Row { out, c, d, .. } = *op.rows.first()?;
-                memory.cells.copy_within(c as usize..(c + d) as usize, out.cell as usize);
-            }
+            Kind::XorFields => gather(memory, op, terms, Binary::Xor, field),
+            Kind::OrFields => gather(memory, op, terms, Binary::Or, field),
+            Kind::AddFields => gather(memory, op, terms, Binary::Add, u64::wrapping_mul),
+            Kind::XorLookups => gather(memory, op, terms, Binary::Xor, entry),
+            Kind::OrLookups => gather(memory, op, terms, Binary::Or, entry),
+            Kind::AddLookups => gather(memory, op, terms, Binary::Add, entry),
+            Kind::Copy => copy(memory, op.rows.first()?),
             Kind::Check => {
-                if let Some(exit) = memory.failed(op) {
+                if let Some(exit) = failed(memory, op) {
                     return Some(exit);
                 }
             }
             Kind::Branch => {
-                if let Some(target) = memory.failed(op) {
+                if let Some(target) = failed(memory, op) {
                     rest = from(target);
                 }
             }
             Kind::Jump => rest = from(op.rows.first()?.out.cell),
             Kind::Enter => {
                 let row = op.rows.first()?;
-                memory.set(row.c + 1, memory.read(row.a, true).min(row.d));
-                memory.set(row.c, 0);
+                let count = read(memory, row.a, true).min(row.d);
+                let plan = routine.plans.get(row.b.cell as usize);
+                let plan = plan.filter(|_| count >= columns::WORTHWHILE);
+                memory.set(row.c, plan.map_or(0, |plan| columns::run(plan, memory, count)));
+                memory.set(row.c + 1, count);
                 rest = from(row.out.cell);
             }
             Kind::Next => {
@@ -227,6 +164,13 @@ fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -
                     rest = from(row.out.cell);
                 }
             }
+            kind => arithmetic(kind, (memory, op)),
         }
     }
+}
+
+#[inline(never)]
+fn copy(memory: Memory, row: &Row) {
+    let cells = |first: u64| &memory.cells[first as usize..][..row.d as usize];
+    cells(row.out.cell.into()).iter().zip(cells(row.c)).for_each(|(to, from)| to.set(from.get()));
 }

@@ -7,7 +7,8 @@ use super::operand::{Form, Operand, Sum, ones_up_to};
 use super::ops::{Bits, Kind, Row, Term, ZERO};
 use super::schedule::Schedule;
 use super::space::Space;
-use crate::bytecode::Binary;
+use super::translate::Cells;
+use crate::bytecode::{Binary, Instruction};
 
 /// Builds operands, and writes the rows that they need.
 pub struct Selector<'a> {
@@ -16,13 +17,61 @@ pub struct Selector<'a> {
     pub terms: Vec<Term>,
 }
 
+/// The top of a stack that has been verified to be deep enough.
+pub fn pop<const N: usize>(stack: &mut Vec<Operand>) -> [Operand; N] {
+    let mut operands = stack.drain(stack.len() - N..);
+    core::array::from_fn(|_| operands.next().expect("N operands were drained"))
+}
+
 impl Selector<'_> {
-    /// Puts a value in a variable's cell.
-    pub fn assign(&mut self, cell: u32, value: Operand) {
-        let (kind, mut row) = self.row(value);
-        row.out.cell = cell;
-        if kind != Kind::Move || row.a != row.out || !row.a.is_whole() {
-            self.schedule.compute(kind, row, &self.terms, true);
+    /// Applies an instruction that is no statement, and that reads no variable.
+    pub fn compute(&mut self, instruction: Instruction, stack: &mut Vec<Operand>) {
+        let value = match instruction {
+            Instruction::Push(number) => Operand::number(number),
+            Instruction::Binary(operation) => {
+                let [a, b] = pop(stack);
+                self.binary(operation, a, b)
+            }
+            Instruction::Select => {
+                let [condition, then, otherwise] = pop(stack);
+                self.select(condition, then, otherwise)
+            }
+            _ => match (instruction, pop(stack)) {
+                (Instruction::Lookup(table), [index]) => self.lookup(table, index),
+                (Instruction::Count, [value]) => self.count(Kind::Count, value),
+                (_, [value]) => self.count(Kind::Parity, value),
+            },
+        };
+        stack.push(value);
+    }
+
+    /// A cell of a variable.
+    pub fn load(&mut self, cells: Cells, index: Operand) -> Operand {
+        let form = match index.constant() {
+            Some(index) if index >= cells.len => return Operand::number(0),
+            Some(index) => Form::Bits(Bits::whole(cells.first + index as u32)),
+            None => {
+                let (a, offset) = self.index(index);
+                let c = offset.wrapping_add(cells.first.into());
+                Form::Row(Kind::Load, Row { a, c, ..Row::EMPTY })
+            }
+        };
+        Operand::new(form, cells.ones)
+    }
+
+    /// Puts a value in a cell of a variable.
+    pub fn store(&mut self, cells: Cells, index: Operand, value: Operand) {
+        match index.constant() {
+            Some(index) if index >= cells.len => {}
+            Some(index) => {
+                let (kind, mut row) = self.row(value);
+                row.out.cell = cells.first + index as u32;
+                self.schedule.compute(kind, row, &self.terms, true);
+            }
+            None => {
+                let ((a, c), b) = (self.index(index), self.bits(value));
+                self.schedule.store(Row { out: Bits::whole(cells.first), a, b, c, d: cells.len });
+            }
         }
     }
 
@@ -39,7 +88,7 @@ impl Selector<'_> {
     }
 
     /// An index, as something to read and a number to add to that.
-    pub fn index(&mut self, mut index: Operand) -> (Bits, u64) {
+    fn index(&mut self, mut index: Operand) -> (Bits, u64) {
         let offset = match &mut index.form {
             Form::Sum(sum) if sum.is(Binary::Add) => core::mem::take(&mut sum.number),
             _ => 0,
@@ -125,7 +174,7 @@ impl Selector<'_> {
     }
 
     /// An entry of a table.
-    pub fn lookup(&mut self, table: u32, index: Operand) -> Operand {
+    fn lookup(&mut self, table: u32, index: Operand) -> Operand {
         let table = self.space.tables[table as usize];
         match index.constant() {
             Some(index) if index >= table.len => Operand::number(0),
@@ -139,7 +188,7 @@ impl Selector<'_> {
     }
 
     /// [`Kind::Count`] or [`Kind::Parity`] of a value.
-    pub fn count(&mut self, kind: Kind, value: Operand) -> Operand {
+    fn count(&mut self, kind: Kind, value: Operand) -> Operand {
         let most = u64::from(value.ones.count_ones());
         let ones = if kind == Kind::Parity { 1 } else { ones_up_to(most) };
         match value.constant() {

@@ -3,6 +3,7 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use super::columns::LANES;
 use super::ops::{Bits, ZERO};
 
 /// The cells and tables that have been handed out so far.
@@ -20,6 +21,8 @@ pub struct Space {
     temporaries: Vec<u32>,
     /// How many of them are taken.
     taken: usize,
+    /// The first lane of each column.
+    columns: Vec<u32>,
 }
 
 /// A run of [`Space::entries`].
@@ -47,6 +50,7 @@ impl Space {
             tables: tables.iter().map(place).collect(),
             temporaries: Vec::new(),
             taken: 0,
+            columns: Vec::new(),
         }
     }
 
@@ -73,6 +77,15 @@ impl Space {
         }
         self.taken += 1;
         self.temporaries[self.taken - 1]
+    }
+
+    /// The first lane of one of the columns that all loops share. A spare cell comes before it.
+    pub(super) fn column(&mut self, position: usize) -> u32 {
+        while self.columns.len() <= position {
+            let spare = self.reserve(u64::from(LANES) + 1);
+            self.columns.push(spare + 1);
+        }
+        self.columns[position]
     }
 
     /// Frees every temporary cell.

@@ -9,7 +9,7 @@ use crate::bytecode::{Instruction, LoadError, Routine, ensure};
 pub struct Outline {
     /// The most instructions that one call can run.
     pub steps: u64,
-    /// For each `If`, `Else`, `For` and `Unless`, where its block's `Else`, `End` or `Fail` is.
+    /// At the position of each instruction that starts a block, that of the one that ends it.
     pub ends: Vec<u32>,
     /// For each variable, how many instructions read it.
     pub reads: Vec<u32>,

@@ -1,0 +1,78 @@
+//! Memory as running code sees it, and what the rows that compute a number mean.
+
+use core::cell::Cell;
+use core::hint::select_unpredictable;
+
+use super::ops::{Kind, Row};
+use crate::bytecode::Binary;
+
+/// Cells and table entries, each a power of two in number. Masking an index keeps any routine
+/// inside them, and takes the place of a bounds check.
+#[derive(Clone, Copy)]
+pub struct Memory<'a> {
+    pub cells: &'a [Cell<u64>],
+    pub entries: &'a [u64],
+}
+
+impl Memory<'_> {
+    #[inline(always)]
+    pub fn get(self, cell: u64) -> u64 {
+        self.cells[cell as usize & (self.cells.len() - 1)].get()
+    }
+
+    #[inline(always)]
+    pub fn set(self, cell: u64, number: u64) {
+        self.cells[cell as usize & (self.cells.len() - 1)].set(number);
+    }
+
+    #[inline(always)]
+    pub fn entry(self, start: u64, index: u64) -> u64 {
+        self.entries[start.wrapping_add(index) as usize & (self.entries.len() - 1)]
+    }
+}
+
+/// Many rows, or one row on many lanes.
+pub trait Rows: Sized {
+    /// Stores what `compute` makes of each row, its two operands and its lane.
+    fn each(self, compute: impl Fn(Memory, &Row, u64, u64, u64) -> u64);
+
+    #[inline(always)]
+    fn binary(self, operation: Binary) {
+        self.each(|_, _, a, b, _| operation.apply(a, b));
+    }
+}
+
+/// Runs rows of a kind that computes a number from no more than its own operands.
+#[inline(always)]
+pub fn arithmetic(kind: Kind, rows: impl Rows) {
+    let high = |a: u64, b: u64| ((u128::from(a) * u128::from(b)) >> 64) as u64;
+    match kind {
+        Kind::Move => rows.each(|_, _, a, _, _| a),
+        Kind::Add => rows.binary(Binary::Add),
+        Kind::Sub => rows.binary(Binary::Sub),
+        Kind::Mul => rows.binary(Binary::Mul),
+        Kind::Div => rows.binary(Binary::Div),
+        Kind::Rem => rows.binary(Binary::Rem),
+        Kind::And => rows.binary(Binary::And),
+        Kind::Or => rows.binary(Binary::Or),
+        Kind::Xor => rows.binary(Binary::Xor),
+        Kind::Shl => rows.binary(Binary::Shl),
+        Kind::Shr => rows.binary(Binary::Shr),
+        Kind::Lt => rows.binary(Binary::Lt),
+        Kind::Le => rows.binary(Binary::Le),
+        Kind::Count => rows.each(|_, _, a, _, _| a.count_ones().into()),
+        Kind::Parity => rows.each(|_, _, a, _, _| (a.count_ones() & 1).into()),
+        Kind::MulAdd => rows.each(|_, row, a, b, _| a.wrapping_mul(row.c).wrapping_add(b)),
+        Kind::Quotient => rows.each(|_, row, a, _, _| high(a, row.c)),
+        Kind::Remainder => {
+            rows.each(|_, row, a, _, _| a.wrapping_sub(high(a, row.c).wrapping_mul(row.d)));
+        }
+        Kind::Test => rows.each(|_, row, a, b, _| row.holds(a, b).into()),
+        Kind::Select => rows.each(|memory, row, a, b, lane| {
+            select_unpredictable(memory.get(row.c + lane) & row.d != 0, a, b)
+        }),
+        Kind::Lookup => rows.each(|memory, row, a, _, _| memory.entry(row.c, a)),
+        Kind::Load => rows.each(|memory, row, a, _, _| memory.get(a.wrapping_add(row.c))),
+        _ => {}
+    }
+}
