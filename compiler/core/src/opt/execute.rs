@@ -3,12 +3,12 @@
 //! It unrolls small loops, turns small branches into selections, drops checks that earlier ones
 //! imply, and writes out the guards that make indexing total.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::code::{Code, Step};
 use super::graph::{Graph, Id, Node as Made, ONE, ZERO, low_bits};
 use super::known::Known;
-use super::memory::State;
+use super::memory::{Arm, State};
 use crate::codec::{Goal, Target};
 use crate::ir::{Expr, Node, Op, Port, Program, Stmt, Table, Var, VarId, bit_length, walk};
 use crate::lower::{Wide, divide};
@@ -95,6 +95,27 @@ fn weight(block: &[Stmt]) -> usize {
     })
 }
 
+/// The small scalars to which each round adds a constant, and which it does not otherwise change.
+fn steps(program: &Program, body: &[Stmt]) -> BTreeMap<VarId, u64> {
+    let (mut steps, mut others) = (BTreeMap::new(), Vec::new());
+    for stmt in body {
+        if let Stmt::Set { var, index, value } = stmt
+            && let Node::Binary(Op::Add, old, step) = value.node()
+            && let (Some(0), Some(step @ ..0x1_0000)) = (index.constant(), step.constant())
+            && matches!(old.node(), Node::Load(same, at) if same == var && at == index)
+            && matches!(program.var(*var), Var { bits: ..=32, len: 1, .. })
+        {
+            *steps.entry(*var).or_default() += step as u64;
+        } else {
+            walk(std::slice::from_ref(stmt), &mut |stmt| {
+                others.extend(if let Stmt::Set { var, .. } = stmt { Some(*var) } else { None });
+            });
+        }
+    }
+    steps.retain(|var, _| !others.contains(var));
+    steps
+}
+
 impl Executor<'_> {
     fn memories(&self, var: VarId) -> std::ops::Range<usize> {
         self.first[var.0 as usize]..self.first[var.0 as usize + 1]
@@ -176,14 +197,7 @@ impl Executor<'_> {
             self.known.forget(mark);
             self.state.leave(outside)
         });
-        let graph = &self.state.graph;
-        let works = |&id: &Id| !matches!(graph[id].node, Made::Const(_) | Made::Read { .. });
-        let convert = (before..graph.len()).filter(works).nth(self.limits.converted).is_none()
-            && self.limits.converted > 0
-            && arms
-                .iter()
-                .flat_map(|arm| &arm.steps)
-                .all(|step| matches!(step, Step::Check { .. }));
+        let convert = self.is_slight(before, &arms);
         self.state.join(condition, &mut arms, convert);
         let [then, otherwise] = arms.map(|arm| arm.steps);
         if !convert {
@@ -217,20 +231,12 @@ impl Executor<'_> {
         let fixed = graph.constant(count).is_some();
         let counter = self.first[counter.0 as usize];
         let size = weight(body).saturating_mul(limit as usize);
-        let unroll = limit <= 1
-            || (fixed
-                && limit <= self.limits.rounds
-                && size <= self.limits.unrolled
-                && self.unrolled + size <= UNROLLED_IN_ALL);
-        if unroll {
+        let small = limit <= if fixed { self.limits.rounds } else { self.limits.rounds / 8 }
+            && size <= self.limits.unrolled
+            && self.unrolled + size <= UNROLLED_IN_ALL;
+        if limit <= 1 || (small && (fixed || self.converts(counter, body))) {
             let outer = self.unrolled;
-            for round in 0..limit {
-                let graph = &mut self.state.graph;
-                let round = graph.number(round.into());
-                let runs = graph.binary(Op::Lt, round, count);
-                self.state.lend(counter, Some(round));
-                self.branch(runs, &mut |this| this.block(body), &[]);
-            }
+            self.unroll(counter, count, limit, body);
             if limit > 1 {
                 self.unrolled = outer + size;
             }
@@ -238,6 +244,58 @@ impl Executor<'_> {
             self.keep_loop(counter, count, limit, body);
         }
         self.state.lend(counter, None);
+    }
+
+    /// Whether a loop's first round needs no branch around it. It is run, and then thrown away.
+    fn converts(&mut self, counter: usize, body: &[Stmt]) -> bool {
+        let (outside, mark) = (self.state.enter(), self.known.mark());
+        let (before, unrolled) = (self.state.graph.len(), self.unrolled);
+        self.state.lend(counter, Some(ZERO));
+        self.block(body);
+        self.known.forget(mark);
+        self.unrolled = unrolled;
+        let arm = self.state.leave(outside);
+        self.is_slight(before, &[arm])
+    }
+
+    /// Whether some arms, whose nodes start at `before`, are cheap and do nothing but check.
+    fn is_slight(&self, before: Id, arms: &[Arm]) -> bool {
+        let graph = &self.state.graph;
+        let works = |&id: &Id| !matches!(graph[id].node, Made::Const(_) | Made::Read { .. });
+        self.limits.converted > 0
+            && (before..graph.len()).filter(works).nth(self.limits.converted).is_none()
+            && arms.iter().flat_map(|arm| &arm.steps).all(|step| matches!(step, Step::Check { .. }))
+    }
+
+    /// Writes each round out. A variable that only counts up is given its value for the round
+    /// whether the round runs or not, so that positions which start constant stay so.
+    fn unroll(&mut self, counter: usize, count: Id, limit: u32, body: &[Stmt]) {
+        let mut stepping = Vec::new();
+        if self.state.graph.constant(count).is_none() {
+            for (var, step) in steps(self.program, body) {
+                let memory = self.first[var.0 as usize];
+                stepping.push((memory, self.state.load(memory, ZERO), step));
+            }
+        }
+        let advance = |state: &mut State, rounds: Id| {
+            for &(memory, first, step) in &stepping {
+                let graph = &mut state.graph;
+                let gone = graph.with(Op::Mul, rounds, step);
+                let value = graph.binary(Op::Add, first, gone);
+                let value = graph.with(Op::And, value, low_bits(state.memories[memory].bits));
+                state.store(memory, ZERO, value);
+            }
+        };
+        for round in 0..limit {
+            let graph = &mut self.state.graph;
+            let round = graph.number(round.into());
+            let runs = graph.binary(Op::Lt, round, count);
+            advance(&mut self.state, round);
+            self.state.lend(counter, Some(round));
+            let runs = self.known.decide(&self.state.graph, runs);
+            self.branch(runs, &mut |this| this.block(body), &[]);
+        }
+        advance(&mut self.state, count);
     }
 
     fn keep_loop(&mut self, counter: usize, count: Id, limit: u32, body: &[Stmt]) {

@@ -289,20 +289,25 @@ impl Graph {
 
     /// The same operation on the operands that `map` gives for the old ones.
     pub fn remake(&mut self, id: Id, map: &[Id]) -> Id {
-        let Value { node, min, max, .. } = self[id];
-        let [a, b, c] = node.operands();
+        let [a, b, c] = self[id].node.operands();
         if map[a] == a && map[b] == b && map[c] == c {
             return id;
         }
+        self.remake_with(id, [map[a], map[b], map[c]])
+    }
+
+    /// The same operation on operands that take only values which the old ones could.
+    pub fn remake_with(&mut self, id: Id, [a, b, c]: [Id; 3]) -> Id {
+        let Value { node, min, max, .. } = self[id];
         let made = match node {
             Node::Const(_) | Node::Counter(_) => id,
-            Node::Read { memory, version, .. } => self.read(memory, version, map[a], max),
-            Node::Lookup(table, _) => self.lookup(table, map[a]),
-            Node::Opaque(_) => self.opaque(map[a]),
-            Node::Count(_) => self.count(map[a]),
-            Node::Parity(_) => self.parity(map[a]),
-            Node::Binary(op, ..) => self.binary(op, map[a], map[b]),
-            Node::Select(..) => self.select(map[a], map[b], map[c]),
+            Node::Read { memory, version, .. } => self.read(memory, version, a, max),
+            Node::Lookup(table, _) => self.lookup(table, a),
+            Node::Opaque(_) => self.opaque(a),
+            Node::Count(_) => self.count(a),
+            Node::Parity(_) => self.parity(a),
+            Node::Binary(op, ..) => self.binary(op, a, b),
+            Node::Select(..) => self.select(a, b, c),
         };
         self.bound(made, min, max)
     }

@@ -1,6 +1,7 @@
 //! The optimiser. `docs/optimiser.md` describes its passes and its cost model.
 
 mod affine;
+mod arrays;
 mod checks;
 pub(crate) mod code;
 mod cost;
@@ -38,6 +39,9 @@ pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usiz
         Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
     };
     let mut code = execute(&separate_ports(program), target, limits);
+    if target.goal != Goal::None {
+        arrays::forward(&mut code);
+    }
     if target.goal == Goal::Speed {
         checks::expose_differences(&mut code);
         sums::add_in_lanes(&mut code);

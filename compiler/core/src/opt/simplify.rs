@@ -259,6 +259,14 @@ impl Graph {
         match (x.node, y.node) {
             (Node::Select(inner, a, _), _) if inner == condition => self.select(condition, a, b),
             (_, Node::Select(inner, _, b)) if inner == condition => self.select(condition, a, b),
+            (Node::Binary(op @ (Op::Add | Op::Or | Op::Xor), p, q), _)
+                if (p == b || q == b) && self.for_speed() =>
+            {
+                // Only the change is chosen, which leaves one chain of the operation.
+                let change = self.select(condition, p ^ q ^ b, ZERO);
+                let changed = self.binary(op, b, change);
+                self.bound(changed, x.min.min(y.min), x.max.max(y.max))
+            }
             _ if b == ZERO && x.max <= 1 => self.binary(Op::And, condition, a),
             _ if a == ONE && y.max <= 1 => self.binary(Op::Or, condition, b),
             _ if (a == ZERO && y.max <= 1) || (b == ONE && x.max <= 1) => {

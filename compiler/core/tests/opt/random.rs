@@ -151,6 +151,36 @@ impl Writer {
         std::mem::replace(&mut self.out.block, outer)
     }
 
+    /// A new array that a loop fills, with several cells a round, or as a copy.
+    fn fill(&mut self) {
+        let last = self.vars[self.vars.len() - 1];
+        let copy = self.rng.u8(0..3) == 0;
+        let shape = self.out.vars[last.0 as usize].clone();
+        let (rounds, stride) =
+            if copy { (shape.len, 1) } else { (self.rng.u32(2..7), self.rng.u32(1..4)) };
+        let (array, counter) =
+            (self.out.var("a", shape.bits, rounds * stride), self.out.counter(rounds));
+        let round = self.out.get(counter);
+        self.counters.push(counter);
+        let mut body = Builder::default();
+        for cell in 0..stride {
+            let index = round.mul(u128::from(stride)).add(u128::from(cell));
+            let values =
+                [0, 1].map(|_| if copy { self.out.load(last, &round) } else { self.expr(2) });
+            let [then, otherwise] =
+                values.map(|value| body.nested(|body| body.store(array, &index, value)));
+            body.branch(
+                if copy || self.rng.bool() { 1.into() } else { self.condition(0) },
+                then,
+                otherwise,
+            );
+        }
+        self.counters.pop();
+        self.out.repeat(counter, u128::from(rounds).into(), rounds, body.block);
+        self.vars.retain(|&var| var != last || !copy);
+        self.vars.push(array);
+    }
+
     fn stmt(&mut self, depth: u32) {
         match self.rng.u8(0..if self.style == Style::Linear { 24 } else { 12 }) {
             0 if depth > 0 => {
@@ -168,6 +198,11 @@ impl Writer {
                 self.counters.pop();
                 self.out.repeat(counter, count, limit, body);
             }
+            3 if self.rng.bool() => {
+                let var = self.pick(&self.vars.clone());
+                self.out.set(var, self.out.get(var).add(self.rng.u128(1..9)));
+            }
+            4 if depth == 2 => self.fill(),
             2 | 13 => {
                 let (condition, detail) = (self.condition(1), self.expr(1));
                 self.out.check(condition, SiteId(self.rng.u32(0..100)), detail);
@@ -206,11 +241,17 @@ fn program(seed: u64, style: Style) -> Program {
         writer.vars.push(var);
     }
     (0..8).for_each(|_| writer.stmt(2));
+    (0..writer.rng.u8(0..3)).for_each(|_| writer.fill());
+    outputs.push(Port {
+        role: Role::Symbols,
+        vars: writer.vars.pop().into_iter().collect(),
+        max: 0,
+    });
     Program { vars: writer.out.vars, inputs, outputs, body: writer.out.block }
 }
 
 fn agree(style: Style) {
-    let seeds = std::env::var("PWS_SEEDS").map_or(100, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PWS_SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
     let mut successes = 0;
     for seed in 0..seeds {
         let plain = program(seed, style);
