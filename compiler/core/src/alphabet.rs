@@ -35,7 +35,7 @@ pub fn from_runs(
     for &(first, run) in runs {
         let mut spellings = Vec::new();
         collect(run, named, &mut spellings)?;
-        if first.saturating_add(spellings.len() as u128) > MOST_SYMBOLS.into() {
+        if first.saturating_add(spellings.len() as u128) > u128::from(MOST_SYMBOLS) {
             return Err(too_many(run.span));
         }
         for (code, (spelling, span)) in (first as u32..).zip(spellings) {

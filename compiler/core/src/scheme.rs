@@ -4,6 +4,7 @@ use pws_grammar::Span;
 use pws_runtime::SiteKind;
 use pws_runtime::schema::{Shared, Struct, Type, Value};
 
+use crate::Diagnostic;
 use crate::ir::{Failure, Machine, Program, Role, SiteId, VarId};
 use crate::text::TextForm;
 
@@ -60,6 +61,8 @@ pub struct Site {
     pub message: String,
     /// The source of the check.
     pub span: Span,
+    /// Whether it is a `require` outside `encode`, which says what states there are.
+    pub rule: bool,
     /// Whether another salt might get past it.
     pub salted: bool,
     /// What the password held and what it should have, for explanations.
@@ -132,6 +135,13 @@ impl Scheme {
     /// A failure in words.
     pub fn describe(&self, failure: Failure) -> String {
         self.site(failure.site).message.replacen("{}", &failure.detail.to_string(), 1)
+    }
+
+    /// The error for a claim that has turned out false. The label says for which state.
+    pub fn fault(&self, failure: Failure, label: String) -> Diagnostic {
+        Diagnostic::error(self.describe(failure))
+            .at(self.site(failure.site).span, label)
+            .help("every allowed state needs a password: correct this, or rule such states out with a `require`")
     }
 
     /// The types of the state, the salt and the key.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use pws_compiler::bytecode::{self, Embedded, Recorder};
 use pws_compiler::codec::{Codec, Goal, Target};
-use pws_compiler::{Diagnostic, File, Files, Scheme, Severity, Sources};
+use pws_compiler::{Compilation, File, Files, Scheme, Severity, Sources, compile};
 use pws_runtime::Program;
 use pws_runtime::bytecode::{Image, LoadError, MAGIC, MAX_BYTES};
 
@@ -40,17 +40,6 @@ pub struct Checked {
 pub fn scheme(argument: &Path) -> Result<Checked> {
     let Source { root, mut files } = source(argument)?;
     accept(compile(root, &mut *files))
-}
-
-pub struct Compilation {
-    pub sources: Sources,
-    pub diagnostics: Vec<Diagnostic>,
-    pub scheme: Option<Scheme>,
-}
-
-pub fn compile(_: File, _: &mut dyn Files) -> Compilation {
-    let diagnostics = vec![Diagnostic::error("this build has no checker")];
-    Compilation { sources: Sources::default(), diagnostics, scheme: None }
 }
 
 /// The scheme of a compilation; otherwise its errors are shown. Warnings are left to `check`.

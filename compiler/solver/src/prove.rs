@@ -36,7 +36,7 @@ pub struct Proof {
 
 /// Whether a site is a top-level `require`, which says what states there are.
 fn is_rule(site: &Site) -> bool {
-    site.kind == SiteKind::Refused && site.subject == "require"
+    site.rule
 }
 
 /// Decides every claim about a scheme's encoder, for all keys.

@@ -167,7 +167,7 @@ impl Op {
             Op::Rem => x.min(y.saturating_sub(1)),
             Op::And => x.min(y),
             Op::Or | Op::Xor => mask(bit_length(x | y)).min(x.saturating_add(y)),
-            Op::Shl if y <= x.leading_zeros().into() => self.apply(x, y),
+            Op::Shl if y <= u128::from(x.leading_zeros()) => self.apply(x, y),
             Op::Shl => u128::MAX,
             Op::Shr => self.apply(x, b.constant().unwrap_or(0)),
             Op::Eq | Op::Ne | Op::Lt | Op::Le => 1,

@@ -37,7 +37,7 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn set(&mut self, var: VarId, index: u128, value: u128) {
         let Var { bits, len, .. } = self.vars[var.0 as usize];
-        if index < len.into() {
+        if index < u128::from(len) {
             let cells = &mut self.cells[var.0 as usize];
             if cells.is_empty() {
                 *cells = vec![0; len as usize];

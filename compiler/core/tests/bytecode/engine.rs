@@ -195,6 +195,7 @@ fn scheme(seed: u64) -> Scheme {
         subject: format!("{at}"),
         message: String::new(),
         span: Span::default(),
+        rule: false,
         salted: false,
         compared: None,
     };

@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 
 use super::info::{count, length};
 use crate::exit::{Result, Stop};
-use crate::load::{self, Compilation, Opened, Source};
+use crate::load::{self, Opened, Source};
 use crate::terminal::{self, safe};
+use pws_compiler::Compilation;
 
 /// Check schemes, run their examples, and prove that every state encodes
 #[derive(clap::Args)]
@@ -71,7 +72,7 @@ fn check(path: &Path) -> Result<Report> {
             return Ok(Report { summary, ..Report::default() });
         }
     };
-    let Compilation { sources, mut diagnostics, scheme } = load::compile(root, &mut *files);
+    let Compilation { sources, mut diagnostics, scheme } = pws_compiler::compile(root, &mut *files);
     let summary = scheme.and_then(|scheme| {
         let open = prove(&scheme);
         let verdict = match open.len() {

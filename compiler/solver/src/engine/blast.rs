@@ -217,7 +217,7 @@ impl Blaster<'_> {
             (Op::Mul, Some(factor)) if exact(left.high.checked_mul(factor).is_some()) => {
                 vec![(a, factor)]
             }
-            (Op::Shl, Some(count)) if exact(count <= left.high.leading_zeros().into()) => {
+            (Op::Shl, Some(count)) if exact(count <= u128::from(left.high.leading_zeros())) => {
                 vec![(a, op.apply(1, count))]
             }
             (Op::And, Some(kept)) if binary && left.ones & !kept & (modulus - 1) == 0 => {

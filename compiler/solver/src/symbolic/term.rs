@@ -184,7 +184,7 @@ fn binary_bounds(op: Op, a: &Node, b: &Node) -> (u128, u128, u128) {
             let ones = b.constant().map_or(ALL, |count| op.apply(a.ones, count));
             match op {
                 Op::Shr => (op.apply(a.low, b.high), op.apply(a.high, b.low), ones),
-                _ if b.high > a.high.leading_zeros().into() => (0, ALL, ones),
+                _ if b.high > u128::from(a.high.leading_zeros()) => (0, ALL, ones),
                 _ => (op.apply(a.low, b.low), op.apply(a.high, b.high), ones),
             }
         }

@@ -94,7 +94,7 @@ impl Writer<'_> {
 fn store(code: &mut Code, ty: &Type, held: u128, path: &str) {
     match Scalar::of(ty) {
         Scalar::Plain(_) if held != 0 => put!(code, "{path} = {};", number(held)),
-        Scalar::Signed(_, bias) if held != bias.into() => {
+        Scalar::Signed(_, bias) if held != u128::from(bias) => {
             put!(code, "{path} = {};", signed(held as i128 - i128::from(bias)));
         }
         Scalar::Words(words) if held != 0 => {

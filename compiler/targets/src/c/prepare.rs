@@ -183,7 +183,7 @@ fn flat(builder: &mut Builder, expr: &Expr) -> Expr {
 /// A variable, or a variable plus a constant, that is this index into `len` cells.
 fn flat_index(builder: &mut Builder, index: &Expr, len: usize) -> Expr {
     if let Node::Binary(Op::Add, rest, offset) = index.node()
-        && let Some(offset) = offset.constant().filter(|_| index.max() <= u32::MAX.into())
+        && let Some(offset) = offset.constant().filter(|_| index.max() <= u128::from(u32::MAX))
     {
         return flat_index(builder, rest, len.saturating_sub(offset as usize)).add(offset);
     }

@@ -1,0 +1,97 @@
+//! From source text to a checked scheme.
+
+use pws_grammar::ast::{Item, ItemKind, SettingsKind, Stmt, StmtKind, Text};
+
+use crate::front::{self, Module};
+use crate::policy::Policy;
+use crate::{Diagnostic, File, Files, Scheme, Sources, claims};
+
+/// What came of compiling a scheme.
+#[derive(Clone, Debug)]
+pub struct Compilation {
+    /// Every text that was read, for rendering the diagnostics.
+    pub sources: Sources,
+    /// The errors, in source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The scheme, if there were none.
+    pub scheme: Option<Scheme>,
+}
+
+/// Checks a scheme, and derives its programs.
+pub fn compile(root: File, files: &mut dyn Files) -> Compilation {
+    finish(|sources| pipeline(root, files, None, sources))
+}
+
+/// The same, for only those states that also meet a condition.
+pub fn compile_where(root: File, files: &mut dyn Files, condition: &str) -> Compilation {
+    finish(|sources| pipeline(root, files, Some(condition), sources))
+}
+
+fn finish(run: impl FnOnce(&mut Sources) -> Result<Scheme, Vec<Diagnostic>>) -> Compilation {
+    let mut sources = Sources::default();
+    match run(&mut sources) {
+        Ok(scheme) => Compilation { sources, diagnostics: Vec::new(), scheme: Some(scheme) },
+        Err(diagnostics) => Compilation { sources, diagnostics, scheme: None },
+    }
+}
+
+fn pipeline(
+    root: File,
+    files: &mut dyn Files,
+    condition: Option<&str>,
+    sources: &mut Sources,
+) -> Result<Scheme, Vec<Diagnostic>> {
+    let mut module = Module::load(root, files, sources)?;
+    let policy = expand_policy(&mut module, sources)?;
+    if let Some(condition) = condition {
+        restrict(&mut module, condition, sources)?;
+    }
+    let (mut scheme, samples) = front::check(&module, sources)?;
+    scheme.policy = policy;
+
+    let mut errors = claims::settle(&mut scheme);
+    for sample in &samples {
+        match sample.run(&scheme) {
+            Ok(example) => scheme.examples.extend(example),
+            Err(error) => errors.push(error),
+        }
+    }
+    if errors.is_empty() { Ok(scheme) } else { Err(errors) }
+}
+
+/// Adds the declarations that a `policy` block stands for.
+fn expand_policy(
+    module: &mut Module,
+    sources: &mut Sources,
+) -> Result<Option<Policy>, Vec<Diagnostic>> {
+    let Some((settings, span)) = module.settings(SettingsKind::Policy) else { return Ok(None) };
+    let declared = front::declare(module, sources)?;
+    if module.encode().is_some() || !declared.state.fields.is_empty() {
+        let error =
+            Diagnostic::error("a scheme with a `policy` has no `state` or `encode` of its own");
+        return Err(vec![error.at(span, "this stands for both")]);
+    }
+    let policy = Policy::new(settings, span, &declared.alphabets).map_err(|error| vec![error])?;
+    module.extend(File { name: "<policy>".to_owned(), text: policy.expand() }, sources)?;
+    Ok(Some(policy))
+}
+
+/// Adds a `require`, and takes away the samples, which need not meet it.
+fn restrict(
+    module: &mut Module,
+    condition: &str,
+    sources: &mut Sources,
+) -> Result<(), Vec<Diagnostic>> {
+    let base = sources.add(File { name: "<condition>".to_owned(), text: condition.to_owned() });
+    let parsed = pws_grammar::parse_expression(condition, base);
+    let condition =
+        parsed.map_err(|errors| errors.into_iter().map(Diagnostic::from).collect::<Vec<_>>())?;
+    let span = condition.span;
+    let why = Text { value: "the condition does not hold".to_owned(), span };
+    let rule = Stmt { kind: StmtKind::Require(condition, Some(why)), span };
+    module
+        .items
+        .retain(|item| !matches!(item.kind, ItemKind::Example { .. } | ItemKind::Reject { .. }));
+    module.items.push(Item { doc: String::new(), kind: ItemKind::Rule(rule), span });
+    Ok(())
+}
