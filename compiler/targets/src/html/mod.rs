@@ -124,27 +124,34 @@ fn link(file: &str) -> String {
     format!("./{}", encode_double_quoted_attribute(&path))
 }
 
-/// A scheme's doc comment, cut up: `Title (aside). About.`
+/// A scheme's doc comment, cut up: `Title (aside): about.`
 struct Heading<'a> {
     title: String,
     aside: &'a str,
-    about: &'a str,
+    about: String,
 }
 
 impl Heading<'_> {
-    /// The most characters in a first line that is taken for a title.
-    const LONGEST: usize = 100;
+    /// The most characters in a title.
+    const LONGEST: usize = 80;
 
     fn of(scheme: &Scheme) -> Heading<'_> {
         let doc = scheme.doc.trim();
-        let (line, rest) = doc.split_once('\n').unwrap_or((doc, ""));
-        let whole = line.ends_with(['.', ')']) || rest.is_empty() || rest.starts_with('\n');
-        if line.is_empty() || !whole || line.chars().count() > Self::LONGEST {
-            return Heading { title: scheme.name.to_title_case(), aside: "", about: doc };
+        let (line, below) = doc.split_once('\n').unwrap_or((doc, ""));
+        let ends = line.ends_with('.') || below.is_empty() || below.starts_with('\n');
+        let (title, aside, rest) = match line.split_once(" (") {
+            Some((title, rest)) if let Some((aside, rest)) = rest.split_once(')') => {
+                (title, aside, rest)
+            }
+            _ if ends => (line.trim_end_matches('.'), "", ""),
+            _ => ("", "", ""),
+        };
+        if title.is_empty() || title.chars().count() > Self::LONGEST {
+            return Heading { title: scheme.name.to_title_case(), aside: "", about: doc.into() };
         }
-        let line = line.strip_suffix('.').unwrap_or(line);
-        let parts = line.strip_suffix(')').and_then(|line| line.rsplit_once(" ("));
-        let (title, aside) = parts.unwrap_or((line, ""));
-        Heading { title: title.to_owned(), aside, about: rest }
+        let mut rest = rest.trim_start_matches([':', ',', '.', ' ']).chars();
+        let first = rest.next().into_iter().flat_map(char::to_uppercase);
+        let about = first.chain(rest).chain(['\n']).chain(below.chars()).collect();
+        Heading { title: title.to_owned(), aside, about }
     }
 }

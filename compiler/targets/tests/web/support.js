@@ -1,6 +1,6 @@
 // What the tests and the benchmark share. The command under test is $PWSC, or the debug build.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
@@ -24,7 +24,8 @@ export function pwsc(words, input) {
 /** Generates a scheme's module, and loads it. @type {(scheme: string) => Promise<Api>} */
 export function load(scheme) {
   const file = `${basename(scheme, ".pws")}.mjs`;
-  pwsc(["gen", scheme, "--lang", "js", "-o", file]);
+  const pinned = join(ROOT, `tests/schemes/${scheme}.pws`);
+  pwsc(["gen", existsSync(pinned) ? pinned : scheme, "--lang", "js", "-o", file]);
   return import(pathToFileURL(join(OUT, file)).href);
 }
 
