@@ -1,6 +1,7 @@
 //! Optimised and lowered programs agree with the plain ones, and keep the back ends' contract.
 
 mod random;
+mod schemes;
 mod strict;
 
 use pws_compiler::codec::{Goal, Target};
