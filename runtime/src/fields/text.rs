@@ -11,6 +11,9 @@ pub trait Symbol: Copy + Default + 'static {
     /// Every symbol with its spelling, in order of code.
     const ALL: &'static [(Self, &'static str)];
 
+    /// Other ways to type one or more symbols, such as `ど` for `と゛`.
+    const TYPED: &'static [(&'static [Self], &'static str)] = &[];
+
     /// The number that stands for the symbol.
     fn code(self) -> u16;
 
@@ -76,10 +79,13 @@ impl<S: Symbol, const N: usize> FromStr for Text<S, N> {
     fn from_str(mut rest: &str) -> Result<Self, TextError> {
         let mut text = Self::new();
         while let Some(found) = rest.chars().next() {
-            let matches = S::ALL.iter().filter(|entry| rest.starts_with(entry.1));
+            let exact = S::ALL.iter().map(|entry| (core::slice::from_ref(&entry.0), entry.1));
+            let matches = exact.chain(S::TYPED.iter().copied()).filter(|e| rest.starts_with(e.1));
             let unknown = TextError::Unknown { found, position: text.len() + 1 };
-            let (symbol, spelling) = matches.max_by_key(|entry| entry.1.len()).ok_or(unknown)?;
-            text.push(*symbol).map_err(|_| TextError::TooLong { capacity: N })?;
+            let (symbols, spelling) = matches.max_by_key(|entry| entry.1.len()).ok_or(unknown)?;
+            for &symbol in symbols {
+                text.push(symbol).map_err(|_| TextError::TooLong { capacity: N })?;
+            }
             rest = &rest[spelling.len()..];
         }
         Ok(text)

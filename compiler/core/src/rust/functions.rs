@@ -1,7 +1,6 @@
 //! The private functions: one around each program, and those that join them to text.
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use pws_runtime::schema::Struct;
 use quote::{format_ident, quote};
 
 use super::Shape;
@@ -60,8 +59,8 @@ impl Functions<'_> {
     /// Stores each of the arguments `state`, `salt` and `key` that a program takes.
     fn inputs(&mut self, body: &mut Body, with_salt: bool) -> TokenStream {
         let (scheme, program) = (self.shape.scheme, body.program);
-        let blocks: [(&Struct, fn(usize) -> Role, _); 3] = [
-            (&scheme.state, Role::State, quote!(state)),
+        let blocks = [
+            (&scheme.state, Role::State as fn(usize) -> Role, quote!(state)),
             (&scheme.salt, Role::Salt, quote!(salt)),
             (&scheme.key, Role::Key, quote!(key)),
         ];

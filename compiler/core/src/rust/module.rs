@@ -1,14 +1,19 @@
 //! The module that is named after the scheme, with the declarations of its types.
 
+use std::collections::BTreeSet;
+
 use codegen::Scope;
 use proc_macro2::{Ident, TokenStream};
 use pws_runtime::schema::{Alphabet, Enum, Field, Flags, Struct, Type, mask};
 use quote::quote;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::compose;
 
 use super::names::{Namespace, doc, screaming};
 use super::types::{Types, number, unsigned};
 use super::{DERIVES, tokens};
 use crate::Scheme;
+use crate::text::Speller;
 
 /// The items of the module. `with_state` adds a struct for the state.
 pub(super) fn items(scheme: &Scheme, types: &Types, with_state: bool) -> TokenStream {
@@ -188,6 +193,10 @@ fn symbol(name: &Ident, alphabet: &Alphabet) -> TokenStream {
         let code = number(*code);
         quote!((Self(#code), #spelling))
     });
+    let typed = typed_forms(alphabet).into_iter().map(|(codes, text)| {
+        let codes = codes.into_iter().map(number);
+        quote!((&[#(Self(#codes)),*], #text))
+    });
     quote! {
         #declared
         impl #name {
@@ -199,6 +208,7 @@ fn symbol(name: &Ident, alphabet: &Alphabet) -> TokenStream {
         }
         impl ::pws_runtime::Symbol for #name {
             const ALL: &'static [(Self, &'static str)] = &[#(#entries),*];
+            const TYPED: &'static [(&'static [Self], &'static str)] = &[#(#typed),*];
 
             fn code(self) -> u16 {
                 self.0 as u16
@@ -206,4 +216,32 @@ fn symbol(name: &Ident, alphabet: &Alphabet) -> TokenStream {
         }
         ::pws_runtime::symbol_methods!(#name);
     }
+}
+
+/// What keyboards and input methods give in the place of an alphabet's symbols, with the codes
+/// that it stands for: full-width forms, and accents or voicing marks, joined or apart.
+fn typed_forms(alphabet: &Alphabet) -> Vec<(Vec<u32>, String)> {
+    let spellings = || alphabet.symbols.iter().map(|symbol| &symbol.1);
+    let mut candidates = BTreeSet::new();
+    for spelling in spellings() {
+        let widen =
+            |c: char| char::from_u32(u32::from(c) + 0xFEE0).filter(|_| c.is_ascii_graphic());
+        let wide =
+            spelling.chars().map(|c| widen(c).unwrap_or(if c == ' ' { '\u{3000}' } else { c }));
+        candidates.extend([wide.collect(), spelling.nfd().collect(), spelling.nfc().collect()]);
+    }
+    for mark in spellings().filter(|spelling| !spelling.is_ascii()) {
+        // A mark that takes a place of its own is a space and a combining mark.
+        if let [' ', mark] = mark.nfkd().collect::<Vec<_>>()[..] {
+            let joined = spellings().filter_map(|base| compose(base.parse().ok()?, mark));
+            candidates.extend(joined.chain([mark]).map(String::from));
+        }
+    }
+    let speller = Speller::new(alphabet);
+    let spell = |text: String| {
+        let mut codes = Vec::new();
+        speller.spell(&text, &mut codes).ok().map(|()| (codes, text))
+    };
+    spellings().for_each(|spelling| _ = candidates.remove(spelling));
+    candidates.into_iter().filter_map(spell).collect()
 }
