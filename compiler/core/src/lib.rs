@@ -1,6 +1,7 @@
 //! The pws compiler. It does no I/O: text goes in, and a checked [`Scheme`] comes out.
 
 pub mod alphabet;
+pub mod automatic;
 pub mod blocked;
 pub mod bytecode;
 mod claims;

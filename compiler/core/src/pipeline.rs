@@ -4,7 +4,7 @@ use pws_grammar::ast::{Item, ItemKind, SettingsKind, Stmt, StmtKind, Text};
 
 use crate::front::{self, Module};
 use crate::policy::Policy;
-use crate::{Diagnostic, File, Files, Scheme, Sources, claims};
+use crate::{Diagnostic, File, Files, Scheme, Sources, automatic, claims};
 
 /// What came of compiling a scheme.
 #[derive(Clone, Debug)]
@@ -43,11 +43,15 @@ fn pipeline(
 ) -> Result<Scheme, Vec<Diagnostic>> {
     let mut module = Module::load(root, files, sources)?;
     let policy = expand_policy(&mut module, sources)?;
+    let automatic = module.encode().is_none().then(|| automatic::expand(&mut module, files, sources)).transpose()?;
     if let Some(condition) = condition {
         restrict(&mut module, condition, sources)?;
     }
     let (mut scheme, samples) = front::check(&module, sources)?;
-    scheme.policy = policy;
+    (scheme.policy, scheme.automatic) = (policy, automatic);
+    if scheme.automatic.is_some() {
+        automatic::mark_wrong_lengths(&mut scheme);
+    }
 
     let mut errors = claims::settle(&mut scheme);
     for sample in &samples {

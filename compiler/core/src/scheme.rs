@@ -27,6 +27,8 @@ pub struct Scheme {
     pub glyphs: Option<crate::glyphs::Glyphs>,
     /// The `policy` block that it was expanded from, if any.
     pub policy: Option<crate::policy::Policy>,
+    /// The facts of its passwords, if the compiler designed them.
+    pub automatic: Option<crate::automatic::Summary>,
     /// The least and greatest number of symbols.
     pub length: (u32, u32),
     /// From state, salt and key to symbols, length, warnings and shunned.
@@ -127,6 +129,12 @@ pub struct Outcome {
 }
 
 impl Scheme {
+    /// Whether its passwords depend on a secret, which must not reach a public page.
+    pub fn has_secret(&self) -> bool {
+        use crate::automatic::Protection::{EmbeddedSecret, SuppliedSecret};
+        self.automatic.as_ref().is_some_and(|facts| matches!(facts.protection, EmbeddedSecret | SuppliedSecret))
+    }
+
     /// The description of a site.
     pub fn site(&self, site: SiteId) -> &Site {
         &self.sites[site.0 as usize]

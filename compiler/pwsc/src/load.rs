@@ -44,12 +44,16 @@ pub fn scheme(argument: &Path) -> Result<Checked> {
 
 /// The scheme of a compilation; otherwise its errors are shown. Warnings are left to `check`.
 pub fn accept(compilation: Compilation) -> Result<Checked> {
-    let Compilation { sources, diagnostics, scheme } = compilation;
-    let Some(scheme) = scheme else {
-        terminal::diagnose(&sources, diagnostics.iter().filter(|d| d.severity == Severity::Error));
-        return Err(Stop::Reported);
-    };
-    Ok(Checked { scheme, sources })
+    match compilation {
+        Compilation { sources, scheme: Some(scheme), .. } => Ok(Checked { scheme, sources }),
+        failed => Err(refuse(&failed)),
+    }
+}
+
+/// Shows the errors of a compilation that failed.
+pub fn refuse(Compilation { sources, diagnostics, .. }: &Compilation) -> Stop {
+    terminal::diagnose(sources, diagnostics.iter().filter(|d| d.severity == Severity::Error));
+    Stop::Reported
 }
 
 /// The text of the scheme that an argument names. A `.pwb` file has it inside.

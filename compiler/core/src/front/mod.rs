@@ -30,6 +30,7 @@ use pws_runtime::schema::{Shared, Struct};
 
 use crate::{Diagnostic, Scheme, Sources, alphabet};
 use checker::{Checker, Res, Stop};
+pub(crate) use globals::item_name;
 pub(crate) use limits::steps;
 pub use module::Module;
 pub(crate) use samples::{Sample, shortened};
@@ -45,6 +46,8 @@ pub struct Declared {
     pub key: Shared<Struct>,
     /// The declared alphabets.
     pub alphabets: alphabet::Named,
+    /// The names of all variants and flags, in no order.
+    pub words: Vec<String>,
 }
 
 /// Resolves a module's types and fields.
@@ -118,6 +121,7 @@ impl<'a> Checker<'a> {
             salt: salt?,
             key: key?,
             alphabets: self.globals.alphabets.clone(),
+            words: self.globals.words.keys().cloned().collect(),
         };
         for ((kind, _), record) in
             kinds.into_iter().zip([&declared.state, &declared.salt, &declared.key])

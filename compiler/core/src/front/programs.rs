@@ -111,6 +111,7 @@ impl<'a> Checker<'a> {
             examples: Vec::new(),
             glyphs: glyphs?,
             policy: None,
+            automatic: None,
         };
         let samples = self.samples(module, &scheme)?;
         Ok((scheme, samples))

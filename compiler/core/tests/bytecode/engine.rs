@@ -202,6 +202,7 @@ fn scheme(seed: u64) -> Scheme {
     Scheme {
         glyphs: None,
         policy: None,
+        automatic: None,
         name: "random".into(),
         doc: String::new(),
         state: record.clone().into(),

@@ -8,7 +8,10 @@ mod derive;
 mod edit;
 mod encode;
 mod explain;
+mod expand;
 mod fmt;
+mod new;
+mod release;
 mod generate;
 mod glyphs;
 mod info;
@@ -48,6 +51,9 @@ commands! {
     Info => info,
     Compile => compile,
     Gen => generate,
+    New => new,
+    Expand => expand,
+    Release => release,
     Fmt => fmt,
     Glyphs => glyphs,
     Render => render,

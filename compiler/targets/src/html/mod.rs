@@ -55,6 +55,9 @@ impl std::error::Error for Refusal {}
 
 /// The page for a scheme. In a site, `index` is the file that it links back to.
 pub fn page(scheme: &Scheme, glyphs: &Glyphs, index: Option<&str>) -> Result<String, Refusal> {
+    if scheme.has_secret() {
+        return Err(Refusal::Secret);
+    }
     let text = scheme.text.as_ref().ok_or(Refusal::Bytes)?;
     let Heading { title, aside, about } = Heading::of(scheme);
     let back = index.map(|file| format!("<a href=\"{}\">← All games</a>", link(file)));
