@@ -27,6 +27,11 @@ pub fn safe(text: impl Display) -> impl Display {
     })
 }
 
+/// A number of things in words.
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Says what went wrong.
 pub fn error(message: impl Display) {
     say("error", "31", message);

@@ -9,10 +9,10 @@ use pws_compiler::{Diagnostic, Scheme, Severity, Sources, Span};
 use pws_runtime::{Program, SiteKind};
 use serde_json::{Value, json};
 
-use super::info::{count, length};
+use super::info::length;
 use crate::exit::{Result, Stop};
 use crate::load::{self, Opened, Source};
-use crate::terminal::{self, safe};
+use crate::terminal::{self, count, safe};
 use pws_compiler::Compilation;
 
 /// Check schemes, run their examples, and prove that every state encodes

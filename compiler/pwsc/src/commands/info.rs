@@ -11,7 +11,7 @@ use pws_runtime::{Program, SiteKind};
 use crate::exit::Result;
 use crate::load;
 use crate::table::Table;
-use crate::terminal::safe;
+use crate::terminal::{count, safe};
 
 /// Describe a scheme and its fields
 #[derive(clap::Args)]
@@ -56,11 +56,6 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
 pub fn length((min, max): (u32, u32), block: bool) -> String {
     let unit = if block { "byte" } else { "symbol" };
     if min == max { count(max as usize, unit) } else { format!("{min} to {max} {unit}s") }
-}
-
-/// A number of things in words.
-pub fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
 
 fn form(program: &Program) -> Table {

@@ -1,6 +1,7 @@
 //! The working of one password, as text and as a picture.
 
 mod feeds;
+mod outline;
 mod svg;
 mod trace;
 mod working;

@@ -10,15 +10,16 @@ use pws_runtime::schema::{Type, Value};
 use pws_runtime::text::print_hex;
 
 use super::Detail;
-use super::trace::{self, Step, Trace};
+use super::outline::{Frame, Outline};
+use super::trace::{self, Note, Trace};
 use crate::exit::{Result, Stop};
 use crate::load::Checked;
 use crate::table::Table;
-use crate::terminal::safe;
+use crate::terminal::{count, safe};
 
-/// The most characters of a statement, and of a value unless all is asked for.
-const WIDEST_STATEMENT: usize = 110;
-const WIDEST_VALUE: usize = 240;
+/// Unless all is asked for: the most lines of a statement, and characters of a line or value.
+const TALLEST_QUOTE: usize = 8;
+const WIDEST: usize = 240;
 
 /// Explains a password. The answer is no if it is rejected.
 pub fn working(
@@ -29,7 +30,9 @@ pub fn working(
     out: &mut dyn Write,
 ) -> Result {
     let Checked { scheme, sources } = checked;
-    let mut page = Page { scheme, sources, detail, out };
+    let outline = &Outline::new(sources);
+    let file = sources.files().next().map_or("", |root| &root.name);
+    let mut page = Page { scheme, sources, outline, open: Vec::new(), file, detail, out };
     page.heading(format_args!(
         "Decoding {}: the statements run backwards",
         page.password(symbols)
@@ -66,11 +69,16 @@ pub fn working(
 struct Page<'a> {
     scheme: &'a Scheme,
     sources: &'a Sources,
+    outline: &'a Outline,
+    /// The frames whose heads stand above the next line.
+    open: Vec<&'a Frame>,
+    /// The file that was last quoted.
+    file: &'a str,
     detail: Detail,
     out: &'a mut dyn Write,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
     /// Runs one direction and writes it down, as far as it gets.
     fn run(&mut self, encoding: bool, data: &Data, symbols: &[u16]) -> Result<Result<(), Failure>> {
         let scheme = self.scheme;
@@ -78,54 +86,54 @@ impl Page<'_> {
         let mut machine = scheme.start(program, data, symbols);
         let mut trace = Trace::new(scheme, encoding, self.detail.rounds);
         let result = trace.run(&mut machine, &program.body);
-        for (depth, step, is_heading) in self.outline(&trace.steps) {
-            self.statement(step.mark.span, depth)?;
-            for (watched, value) in step.values.iter().filter(|_| !is_heading) {
-                let verdict = if step.checked && !encoding { ", as it should be" } else { "" };
-                let shown = self.show(&watched.ty, value);
-                self.remark(depth, format_args!("{} = {shown}{verdict}", watched.name))?;
+        let mut in_heading = false;
+        for note in &trace.notes {
+            in_heading = match note {
+                Note::Statement(span) => self.outline.is_heading(*span),
+                Note::Value { .. } => in_heading,
+                _ => false,
+            };
+            match note {
+                _ if in_heading => {}
+                Note::Statement(span) => self.statement(*span)?,
+                Note::Value { watched, value, checked } => {
+                    let verdict = if *checked { ", as it should be" } else { "" };
+                    let shown = self.show(&watched.ty, value);
+                    self.remark(format_args!("→ {} = {shown}{verdict}", watched.name))?;
+                }
+                Note::Round { first, round, of } => {
+                    let mut frames = self.outline.around(*first);
+                    while frames.pop_if(|frame| !frame.repeats).is_some() {}
+                    self.enter(frames)?;
+                    writeln!(self.out, "     │ {}round {round} of {of}:", self.indent())?;
+                }
+                Note::Rounds(rounds) => {
+                    self.open.truncate(self.open.iter().position(|f| f.repeats).unwrap_or(0));
+                    self.remark(format_args!("after {}:", count(*rounds as usize, "round")))?;
+                }
             }
         }
         if let Err(failure) = result {
             self.refusal(failure, &machine)?;
         }
+        self.open.clear();
         Ok(result)
-    }
-
-    /// Puts a statement such as an `if`, which finishes after those inside it, above them.
-    fn outline<'s, 'a>(&self, steps: &'s [Step<'a>]) -> Vec<(usize, &'s Step<'a>, bool)> {
-        let mut lines: Vec<(usize, &Step, bool)> = Vec::new();
-        for step in steps {
-            let outer = step.mark.span;
-            let inside = |span: Span| span != outer && outer.to(span) == outer;
-            // What a `step` runs lies elsewhere in the source, so the search passes over it.
-            let since = lines.iter().rposition(|line| line.1.mark.span == outer);
-            let since = since.map_or(0, |at| {
-                at + 1 + lines[at + 1..].iter().take_while(|line| line.0 > lines[at].0).count()
-            });
-            let first = (since..lines.len()).find(|&at| inside(lines[at].1.mark.span));
-            let at = first.unwrap_or(lines.len());
-            lines[at..].iter_mut().for_each(|line| line.0 += 1);
-            lines.insert(at, (0, step, first.is_some()));
-        }
-        lines
     }
 
     fn refusal(&mut self, failure: Failure, machine: &Machine) -> io::Result<()> {
         let site = self.scheme.site(failure.site);
-        self.statement(site.span, 0)?;
+        let place = self.sources.locate(site.span);
+        if site.kind == SiteKind::Special {
+            let verdict = format!("This is the special password `{}` ({place}).", site.subject);
+            return writeln!(self.out, "\n{}", safe(verdict));
+        }
+        self.statement(site.span)?;
         if let Some([held, wanted]) = &site.compared {
             let [found, computed] =
                 [held, wanted].map(|one| self.show(&one.ty, &trace::value(one, machine)));
-            self.remark(0, format_args!("{} = {found}, but it should be {computed}", held.name))?;
+            self.remark(format_args!("✗ {} = {found}, but it should be {computed}", held.name))?;
         }
-        let place = self.sources.locate(site.span);
-        let verdict = match site.kind {
-            SiteKind::Special => {
-                format!("This is the special password `{}`, of {place}.", site.subject)
-            }
-            _ => format!("Refused at {place}: {}", self.scheme.describe(failure)),
-        };
+        let verdict = format!("Refused at {place}: {}", self.scheme.describe(failure));
         writeln!(self.out, "\n{}", safe(verdict))
     }
 
@@ -139,19 +147,48 @@ impl Page<'_> {
         writeln!(self.out, "     │ {what} are {numbers}")
     }
 
-    /// Quotes a statement on one line.
-    fn statement(&mut self, span: Span, depth: usize) -> io::Result<()> {
-        let source = pws_grammar::strip_comments(self.sources.text(span));
-        let text = cut(source.split_whitespace().collect::<Vec<_>>().join(" "), WIDEST_STATEMENT);
-        let place = self.sources.locate(span);
-        let is_root = self.sources.files().next().is_some_and(|root| root.name == place.file);
-        let file = if is_root { String::new() } else { format!("  ({})", place.file) };
-        let line = format!("{:4} │ {:indent$}{text}{file}", place.line, "", indent = 2 * depth);
-        writeln!(self.out, "{}", safe(line))
+    /// Quotes a statement, under the heads of what it stands in.
+    fn statement(&mut self, span: Span) -> io::Result<()> {
+        self.enter(self.outline.around(span))?;
+        self.quote(span, "")
     }
 
-    fn remark(&mut self, depth: usize, text: impl Display) -> io::Result<()> {
-        writeln!(self.out, "     │ {:indent$}→ {}", "", safe(text), indent = 2 * depth + 2)
+    fn enter(&mut self, frames: Vec<&'a Frame>) -> io::Result<()> {
+        let shared = self.open.iter().zip(&frames).take_while(|(a, b)| a == b).count();
+        self.open.truncate(shared);
+        for frame in &frames[shared..] {
+            self.quote(frame.head, frame.tail)?;
+            self.open.push(frame);
+        }
+        Ok(())
+    }
+
+    fn quote(&mut self, span: Span, tail: &str) -> io::Result<()> {
+        let place = self.sources.locate(span);
+        if std::mem::replace(&mut self.file, place.file) != place.file {
+            writeln!(self.out, "     │ (in {})", safe(place.file))?;
+        }
+        let text = self.sources.text(span).trim_end().to_owned() + tail;
+        let lines: Vec<_> = text.lines().collect();
+        for (i, line) in lines.iter().enumerate() {
+            let margin = line.len() - line.trim_start_matches([' ', '\t']).len();
+            let line = line[margin.min(place.column - 1)..].replace('\t', "    ");
+            if self.detail.full || i < TALLEST_QUOTE || i + 1 == lines.len() {
+                let line = safe(self.cut(line));
+                writeln!(self.out, "{:4} │ {}{line}", place.line + i, self.indent())?;
+            } else if i == TALLEST_QUOTE {
+                self.remark("  …")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn indent(&self) -> String {
+        "  ".repeat(self.open.len())
+    }
+
+    fn remark(&mut self, text: impl Display) -> io::Result<()> {
+        writeln!(self.out, "     │ {}  {}", self.indent(), safe(text))
     }
 
     fn password(&self, symbols: &[u16]) -> String {
@@ -171,7 +208,7 @@ impl Page<'_> {
         self.cut(match value {
             Value::Items(items) if !items.is_empty() && element == Some(&Type::unsigned(1)) => {
                 let bits = numbers(items, |bit| bit.to_string());
-                format!("bits {}", bits.chunks(8).map(<[_]>::concat).collect::<Vec<_>>().join(" "))
+                bits.chunks(8).map(<[_]>::concat).collect::<Vec<_>>().join(" ")
             }
             Value::Items(items) if !items.is_empty() && element == Some(&Type::unsigned(8)) => {
                 format!("hex {}", numbers(items, |byte| format!("{byte:02X}")).join(" "))
@@ -184,15 +221,9 @@ impl Page<'_> {
     }
 
     fn cut(&self, text: String) -> String {
-        cut(text, if self.detail.full { usize::MAX } else { WIDEST_VALUE })
-    }
-}
-
-fn cut(text: String, widest: usize) -> String {
-    match text.char_indices().nth(widest) {
-        Some((end, _)) => {
-            format!("{} …", text[..end].rsplit_once(' ').map_or(&text[..end], |cut| cut.0))
+        match text.char_indices().nth(WIDEST).filter(|_| !self.detail.full) {
+            Some((end, _)) => format!("{} …", &text[..text[..end].rfind(' ').unwrap_or(end)]),
+            None => text,
         }
-        None => text,
     }
 }

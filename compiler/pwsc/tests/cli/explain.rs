@@ -1,0 +1,65 @@
+//! `pwsc explain`
+
+use crate::Folder;
+
+const SCHEME: &str = r#"scheme demo;
+
+state { level: u4, side: enum { left, right { far: bool } } }
+salt { mask: u4 }
+
+step spread(digits, by) {
+    for i in 0..2 {
+        digits[i] ^= by;
+    }
+}
+
+encode {
+    match side -> kind {
+        left => { let extra: u3 = 0; }
+        right(r) => { move (r.far as u3) -> extra: u3; }
+    }
+    move msb(level, kind, extra) -> msb(digits: [u4; 2]);
+    if mask < 8 { digits[0] += 1; } else { spread(digits, mask); }
+    let check: u4 = sum(digits) % 16;
+    emit digits, mask, check;
+}
+
+password { alphabet: "0"..="9" "A"..="D" "<&", group: 2 }
+special "00 0#" blank;
+"#;
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("demo.pws", SCHEME);
+    folder
+}
+
+#[test]
+fn the_working_goes_both_ways_and_stops_where_a_password_fails() {
+    let folder = folder();
+    let calls: [&[&str]; 4] = [&["A0 9A"], &["A0", "9B", "--rounds"], &["00 07"], &["00 X"]];
+    let ran = calls.map(|call| folder.run(&[&["explain", "demo.pws"], call].concat()).to_string());
+    insta::assert_snapshot!(ran.join("\n"));
+}
+
+#[test]
+fn the_picture_has_a_dot_where_a_field_feeds_a_symbol() {
+    let folder = folder();
+    let password = folder.run(&["encode", "demo.pws", "level=13", "side.right.far=true"]);
+    let picture = folder.run(&["explain", "demo.pws", password.ok(), "--svg"]);
+    assert!(picture.ok().contains(">&lt;</text>"));
+    let number = |line: &str, name: &str| -> u32 {
+        line.split(name).nth(1).unwrap().split('"').nth(1).unwrap().parse().unwrap()
+    };
+    let dots = picture.ok().lines().filter(|line| line.starts_with("<circle"));
+    let dots: Vec<_> = dots.map(|line| (number(line, " cy="), number(line, " cx="))).collect();
+    let [rows, columns] = [0, 1].map(|axis| {
+        dots.iter()
+            .map(|&dot| <[u32; 2]>::from(dot)[axis])
+            .collect::<std::collections::BTreeSet<_>>()
+    });
+    let row = |&y: &u32| {
+        columns.iter().map(|&x| if dots.contains(&(y, x)) { '●' } else { '·' }).collect()
+    };
+    assert_eq!(rows.iter().map(row).collect::<Vec<String>>(), ["●··●", "·●·●", "●●●●"]);
+}
