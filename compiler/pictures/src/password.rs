@@ -189,7 +189,7 @@ impl<'a> Painter<'a> {
             }
             Face::Dot => {
                 let squared = |n: u32| (2 * n).abs_diff(13).pow(2);
-                let dot = Ink::new(14, 14, |x, y| squared(x) + squared(y) <= 14 * 14);
+                let dot = Ink::new(14, 14, |x, y| squared(x) + squared(y) < 180);
                 scene.fill(DOT, dot.centred(area, zoom));
             }
             Face::Blank => {}

@@ -61,16 +61,22 @@ pub fn page(scheme: &Scheme, glyphs: &Glyphs, index: Option<&str>) -> Result<Str
     let text = scheme.text.as_ref().ok_or(Refusal::Bytes)?;
     let Heading { title, aside, about } = Heading::of(scheme);
     let back = index.map(|file| format!("<a href=\"{}\">← All games</a>", link(file)));
-    let paragraphs = about.split("\n\n").filter(|paragraph| !paragraph.trim().is_empty());
-    let about: String = paragraphs.map(|text| format!("<p>{}</p>", encode_text(text))).collect();
+    let paragraph = |text: &str| match text.trim() {
+        "" => String::new(),
+        text => format!("<p>{}</p>", encode_text(text)),
+    };
+    let mut paragraphs = about.split("
+
+").map(paragraph);
+    let (about, notes) = (paragraphs.next().unwrap_or_default(), paragraphs.collect::<String>());
     let script = format!(
-        "{}{}start({}, codec(parts), parts.form);",
+        "{}{}start({}, codec(parts), parts);",
         js::script(scheme, Goal::Size),
         SCRIPTS.map(js::inline).concat(),
         js::literal(&description::describe(scheme, text, glyphs)),
     );
     let body = format!(
-        "<header>{}<h1>{} <small>{}</small></h1>{about}</header>\n{}\
+        "<header>{}<h1>{} <small>{}</small></h1>{about}</header>\n{}<footer>{notes}</footer>\n\
          <script type=\"module\">\n{}</script>\n",
         back.unwrap_or_default(),
         encode_text(&title),

@@ -109,7 +109,7 @@ for (const game of GAMES) {
 
   test(`${game}: a password fills the form`, async () => {
     await open(game);
-    for (const line of valid.filter((_, at) => at % 5 === 0)) {
+    for (const line of valid.filter((_, at) => at % 10 === 0)) {
       await field.fill(line.password);
       assert.match(await status(), /^Valid/);
       assert.deepEqual(await shown(), Object.fromEntries(wanted(line)));

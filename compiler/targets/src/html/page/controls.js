@@ -19,8 +19,8 @@ function help(node, doc) {
 /** One input under its label. @type {(place: Place, input: HTMLInputElement | HTMLSelectElement, hint?: string, ...more: (Node | false)[]) => HTMLElement} */
 function labelled({ label, doc, path }, input, hint, ...more) {
   Object.assign(input, { id: `input${++lastId}`, name: path });
-  const title = make("label", { htmlFor: input.id }, label, hint && make("small", {}, ` ${hint}`));
-  return make("div", "field", title, input, ...more, help(input, doc));
+  const title = make("label", { htmlFor: input.id }, label);
+  return make("div", "field", title, input, help(input, [doc, hint].join(" ").trim()), ...more);
 }
 
 /** Several controls under one heading. @type {(place: Place, ...children: (Node | false)[]) => HTMLElement} */
@@ -54,11 +54,9 @@ const CONTROLS = {
     // A number input rounds what a double cannot hold.
     const type = Math.max(-min, +max) < 2 ** 53 ? "number" : "text";
     const input = make("input", { type, min, max, inputMode: +min < 0 ? "text" : "numeric" });
-    return {
-      node: labelled(place, input, `${min} to ${max}`),
-      get: () => input.value.trim(),
-      set: (value = min) => (input.value = value),
-    };
+    const node = labelled(place, input, `${min} to ${max}.`);
+    node.classList.toggle("wide", max.length > 10);
+    return { node, get: () => input.value.trim(), set: (value = min) => (input.value = value) };
   },
 
   flags({ flags }, place) {
@@ -133,7 +131,7 @@ const CONTROLS = {
     const keys =
       hardToType(symbols) &&
       make("details", {}, make("summary", {}, "Keypad"), keypad(symbols, press));
-    const node = labelled(place, input, `up to ${max} symbols`, keys);
+    const node = labelled(place, input, `Up to ${max} symbols.`, keys);
     node.classList.toggle("wide", !!keys);
     return { node, get: () => input.value, set: (value = "") => (input.value = value) };
   },
@@ -147,7 +145,7 @@ const CONTROLS = {
     /** Rows are made when they are first needed, and kept. @type {Control[]} */
     const rows = [];
     let length = 0;
-    const box = make("div", "fields");
+    const box = make("div", "fields list");
     const get = () => rows.slice(0, length).map((row) => row.get());
     /** @type {(values: unknown[], focus: HTMLElement) => void} */
     const edit = (values, focus) => (set(values), changed(box), focus.focus());

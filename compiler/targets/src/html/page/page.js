@@ -5,7 +5,7 @@ import { record } from "./controls.js";
 import { find, make, words } from "./dom.js";
 
 /**
- * @import { Form, codec } from "../../js/runtime/codec.js"
+ * @import { Parts, codec } from "../../js/runtime/codec.js"
  * @import { Description } from "./types.js"
  */
 
@@ -22,8 +22,8 @@ function attempt(action) {
   }
 }
 
-/** @type {(scheme: Description, api: ReturnType<typeof codec>, form: Form) => void} */
-export function start(scheme, { encode, decode }, form) {
+/** @type {(scheme: Description, api: ReturnType<typeof codec>, parts: Parts) => void} */
+export function start(scheme, { encode, decode }, { form, io }) {
   const [field, status, bar, controls] = ["password", "status", "bar", "form"].map(find);
   const [key, state, salt] = /** @type {const} */ (["key", "state", "salt"]).map((name) =>
     record(scheme[name], name),
@@ -74,7 +74,8 @@ export function start(scheme, { encode, decode }, form) {
     entered = false;
     const line = { state: state.get(), key: key.get() };
     let result = attempt(() => encode({ ...line, ...choice }));
-    if (result instanceof Error && !pinned) result = attempt(() => encode(line));
+    // A salt that the scheme shuns, as for spelling a rude word, gives way like one that fails.
+    if ((result instanceof Error || io.shunned) && !pinned) result = attempt(() => encode(line));
     if (result instanceof PasswordError) {
       field.value = "";
       return report("error", `No password. ${blame(result)}`);
