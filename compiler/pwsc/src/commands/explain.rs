@@ -52,7 +52,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
         scheme.decode(&symbols, &key).map_err(|failure| Stop::no(scheme.describe(failure)))?;
     files::write_or_print(
         args.output.as_deref(),
-        explain::picture(scheme, &decoded.data).as_bytes(),
+        explain::picture(&checked, &decoded.data).as_bytes(),
         out,
     )
 }

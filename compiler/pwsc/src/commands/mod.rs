@@ -7,15 +7,15 @@ mod decode;
 mod derive;
 mod edit;
 mod encode;
-mod explain;
 mod expand;
+mod explain;
 mod fmt;
-mod new;
-mod release;
 mod generate;
 mod glyphs;
 mod info;
 mod list;
+mod new;
+mod release;
 mod render;
 
 use std::io::Write;

@@ -1,7 +1,9 @@
 //! The loops, branches and steps around each statement, for headings.
 
+use std::collections::HashSet;
+
 use pws_compiler::{Sources, Span};
-use pws_grammar::ast::{Block, Expr, ExprKind, ItemKind, StmtKind};
+use pws_grammar::ast::{BinaryOp, Block, Expr, ExprKind, ItemKind, StmtKind};
 
 /// Something that holds statements.
 #[derive(PartialEq)]
@@ -15,13 +17,21 @@ pub struct Frame {
     body: Span,
 }
 
-/// Every frame of a scheme, outer ones first.
-pub struct Outline(Vec<Frame>);
+/// What the syntax tree says about a scheme's statements.
+#[derive(Default)]
+pub struct Outline {
+    /// Outer ones first.
+    frames: Vec<Frame>,
+    /// The statements that mix one value into another: `^=`, `+=` and `-=`.
+    pub mixers: HashSet<Span>,
+    /// The `let` statements.
+    pub lets: HashSet<Span>,
+}
 
 impl Outline {
     /// Finds the frames in all files that hold declarations.
     pub fn new(sources: &Sources) -> Outline {
-        let (mut outline, mut offsets) = (Outline(Vec::new()), Sources::default());
+        let (mut outline, mut offsets) = (Outline::default(), Sources::default());
         for file in sources.files() {
             let items = pws_grammar::parse(&file.text, offsets.add(file.clone()));
             for item in items.unwrap_or_default() {
@@ -37,12 +47,12 @@ impl Outline {
 
     /// The frames around a statement, outermost first.
     pub fn around(&self, span: Span) -> Vec<&Frame> {
-        self.0.iter().filter(|frame| frame.body.to(span) == frame.body).collect()
+        self.frames.iter().filter(|frame| frame.body.to(span) == frame.body).collect()
     }
 
     /// Whether a span is part of a heading, as the pattern of a `match` arm is.
     pub fn is_heading(&self, span: Span) -> bool {
-        self.0.iter().any(|frame| frame.head.to(span) == frame.head)
+        self.frames.iter().any(|frame| frame.head.to(span) == frame.head)
     }
 
     fn open(&mut self, start: Span, body: &Block) {
@@ -50,7 +60,7 @@ impl Outline {
     }
 
     fn frame(&mut self, head: Span, body: &Block, tail: &'static str) {
-        self.0.push(Frame { head, tail, repeats: false, body: body.span });
+        self.frames.push(Frame { head, tail, repeats: false, body: body.span });
         self.block(body);
     }
 
@@ -58,9 +68,18 @@ impl Outline {
         for stmt in &block.statements {
             match &stmt.kind {
                 StmtKind::For { body, .. } => {
-                    let at = self.0.len();
+                    let at = self.frames.len();
                     self.open(stmt.span, body);
-                    self.0[at].repeats = true;
+                    self.frames[at].repeats = true;
+                }
+                StmtKind::Assign {
+                    op: Some(BinaryOp::BitXor | BinaryOp::Add | BinaryOp::Sub),
+                    ..
+                } => {
+                    self.mixers.insert(stmt.span);
+                }
+                StmtKind::Let { .. } => {
+                    self.lets.insert(stmt.span);
                 }
                 StmtKind::Expr(expr) => self.compound(expr),
                 _ => {}
@@ -79,7 +98,7 @@ impl Outline {
             }
             ExprKind::Match { value, tag, arms } => {
                 let head = up_to(tag.as_ref().map_or(value.span, |tag| tag.span));
-                self.0.push(Frame { head, tail: "", repeats: false, body: expr.span });
+                self.frames.push(Frame { head, tail: "", repeats: false, body: expr.span });
                 for arm in arms {
                     self.open(arm.patterns.first().map_or(arm.body.span, |p| p.span), &arm.body);
                 }

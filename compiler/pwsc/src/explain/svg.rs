@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use pws_compiler::{Data, Scheme};
 
-use super::feeds::feeds;
+use super::feeds::{Link, feeds};
+use crate::load::Checked;
 use crate::terminal::safe;
 
 /// A longer password has several symbols to a column.
@@ -28,11 +29,14 @@ struct Column {
     label: String,
     /// Whether a separator stands before it.
     apart: bool,
+    /// Whether it is a grid's cell that is not set.
+    empty: bool,
 }
 
 /// The picture for one password's data.
-pub fn picture(scheme: &Scheme, data: &Data) -> String {
-    let (password, feeds) = feeds(scheme, data);
+pub fn picture(checked: &Checked, data: &Data) -> String {
+    let scheme = &checked.scheme;
+    let (password, feeds) = feeds(checked, data);
     let columns = columns(scheme, &password);
     let letters =
         |text: &str| text.chars().map(|c| if c < '\u{2E80}' { 1 } else { 2 }).sum::<usize>();
@@ -47,8 +51,8 @@ pub fn picture(scheme: &Scheme, data: &Data) -> String {
     let centres: Vec<usize> = columns.iter().map(place).collect();
     let bottom = ROWS + feeds.len() * ROW;
     let title = format!("{}: which field feeds which symbol", scheme.name);
-    let legend = "A dot: changing only this field changes that symbol.";
-    let width = right.max(MARGIN + letters(&title).max(legend.len()) * LETTER) + MARGIN;
+    let legend = "● is stored there; ○ gets there by a checksum or mixing";
+    let width = right.max(MARGIN + letters(&title).max(letters(legend)) * LETTER) + MARGIN;
 
     let mut svg = Svg(String::new());
     svg.add(format_args!(
@@ -78,15 +82,11 @@ pub fn picture(scheme: &Scheme, data: &Data) -> String {
     }
     for (column, &x) in columns.iter().zip(&centres) {
         let (corner, side) = (x - cell / 2 + 1, cell - 2);
+        let (paper, ink) = if column.empty { ("#e4e7eb", FAINT) } else { (INK, "white") };
         svg.add(format_args!(
-            r#"<rect x="{corner}" y="{BOXES}" width="{side}" height="28" rx="4" fill="{INK}"/>"#
+            r#"<rect x="{corner}" y="{BOXES}" width="{side}" height="28" rx="4" fill="{paper}"/>"#
         ));
-        svg.text(
-            (x, BOXES + 19),
-            "white",
-            r#"text-anchor="middle" font-weight="bold""#,
-            &column.label,
-        );
+        svg.text((x, BOXES + 19), ink, r#"text-anchor="middle" font-weight="bold""#, &column.label);
         // Symbols are counted from 1, as in errors, and bytes from 0, as in files.
         let number = column.symbols.start + usize::from(scheme.text.is_some());
         svg.text(
@@ -97,10 +97,15 @@ pub fn picture(scheme: &Scheme, data: &Data) -> String {
         );
         svg.add(format_args!(r##"<path d="M{x} {ROWS}V{bottom}" stroke="#d5dae0"/>"##));
         for (row, feed) in feeds.iter().enumerate() {
-            if feed.symbols[column.symbols.clone()].contains(&true) {
-                let (y, hue) = (ROWS + row * ROW + ROW / 2, HUES[row % HUES.len()]);
-                svg.add(format_args!(r#"<circle cx="{x}" cy="{y}" r="7" fill="{hue}"/>"#));
-            }
+            let (y, hue) = (ROWS + row * ROW + ROW / 2, HUES[row % HUES.len()]);
+            let (radius, fill) = match feed.symbols[column.symbols.clone()].iter().max() {
+                Some(Link::Stored) => (7, hue),
+                Some(Link::Mixed) => (3, "white"),
+                _ => continue,
+            };
+            svg.add(format_args!(
+                r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}" stroke="{hue}"/>"#
+            ));
         }
     }
     svg.0 + "</svg>\n"
@@ -123,7 +128,13 @@ fn columns(scheme: &Scheme, password: &[u16]) -> Vec<Column> {
                 }
             },
         };
-        Column { symbols: at..password.len().min(at + run), label, apart }
+        Column {
+            symbols: at..password.len().min(at + run),
+            label,
+            apart,
+            empty: scheme.text.as_ref().is_some_and(|text| text.grid.is_some())
+                && password[at] == 0,
+        }
     };
     (0..password.len()).step_by(run).map(column).collect()
 }

@@ -104,7 +104,7 @@ impl<'a> Trace<'a> {
 }
 
 /// The first source statement in a block. A loop without any is only part of some statement.
-fn first_mark(block: &[Stmt]) -> Option<MarkId> {
+pub fn first_mark(block: &[Stmt]) -> Option<MarkId> {
     let mut first = None;
     walk(block, &mut |stmt| {
         if let Stmt::Mark(mark) = stmt {

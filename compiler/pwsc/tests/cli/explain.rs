@@ -51,15 +51,11 @@ fn the_picture_has_a_dot_where_a_field_feeds_a_symbol() {
     let number = |line: &str, name: &str| -> u32 {
         line.split(name).nth(1).unwrap().split('"').nth(1).unwrap().parse().unwrap()
     };
-    let dots = picture.ok().lines().filter(|line| line.starts_with("<circle"));
-    let dots: Vec<_> = dots.map(|line| (number(line, " cy="), number(line, " cx="))).collect();
-    let [rows, columns] = [0, 1].map(|axis| {
-        dots.iter()
-            .map(|&dot| <[u32; 2]>::from(dot)[axis])
-            .collect::<std::collections::BTreeSet<_>>()
-    });
-    let row = |&y: &u32| {
-        columns.iter().map(|&x| if dots.contains(&(y, x)) { '●' } else { '·' }).collect()
-    };
-    assert_eq!(rows.iter().map(row).collect::<Vec<String>>(), ["●··●", "·●·●", "●●●●"]);
+    let mut rows = std::collections::BTreeMap::<u32, String>::new();
+    for dot in picture.ok().lines().filter(|line| line.starts_with("<circle")) {
+        let mark = if number(dot, " r=") > 5 { '●' } else { '○' };
+        *rows.entry(number(dot, " cy=")).or_default() += &format!("{mark}{} ", number(dot, " cx="));
+    }
+    // The rows are `level`, `side.right.far` and `mask`; the numbers tell the four columns.
+    assert_eq!(Vec::from_iter(rows.values()), ["●217 ○305 ", "●243 ○305 ", "○217 ○243 ●279 ○305 "]);
 }
