@@ -248,7 +248,7 @@ impl Writer {
         let cut = if self.tiny { self.up_to(3, 3) } else { self.pick(&[1, 3, 4, 5, 6, 6, 8]) };
         let cut = if bits > 200 { cut.max(5) } else { cut };
         let (ty, len) = if vars.iter().any(|var| varies(&var.ty)) {
-            parts.push(format!("pad({cut}, 0)"));
+            parts.extend((cut > 1).then(|| format!("pad({cut}, 0)")));
             (Ty::List(Box::new(Ty::Uint(cut)), 0, bits.div_ceil(cut)), bits.div_ceil(cut))
         } else {
             let len = self.fill(&mut parts, bits, cut);

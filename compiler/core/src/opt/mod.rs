@@ -10,6 +10,7 @@ mod fuse;
 pub(crate) mod graph;
 mod known;
 mod listing;
+mod matrix;
 pub(crate) mod memory;
 mod simplify;
 mod sums;
@@ -18,6 +19,7 @@ mod tabulate;
 pub(crate) mod text;
 
 pub use listing::listing;
+pub use matrix::as_matrix;
 
 use crate::codec::{Goal, Target};
 use crate::ir::{Builder, Program};
@@ -27,6 +29,9 @@ use execute::{Limits, execute};
 /// The bytes that a scheme's tables may take in all, unless its own come to more.
 pub(crate) const TABLE_BUDGET: usize = 48 * 1024;
 
+/// How far code grows for speed.
+const UNROLLING: Limits = Limits { rounds: 256, unrolled: 4000, converted: 24 };
+
 /// A program that does the same, optimised and lowered as [`crate::codec`] describes.
 pub fn optimise(program: &Program, target: Target) -> Program {
     optimise_within(program, target, TABLE_BUDGET / 2)
@@ -35,7 +40,7 @@ pub fn optimise(program: &Program, target: Target) -> Program {
 /// The same, adding tables only while all of the program's come to at most `allowance` bytes.
 pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usize) -> Program {
     let limits = match target.goal {
-        Goal::Speed => Limits { rounds: 256, unrolled: 4000, converted: 24 },
+        Goal::Speed => UNROLLING,
         Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
     };
     let mut code = execute(&separate_ports(program), target, limits);

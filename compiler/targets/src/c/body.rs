@@ -1,13 +1,13 @@
 //! Prints a program as the body of a function.
 
-use pws_compiler::ir::{Program, Role, Stmt, VarId};
+use pws_compiler::ir::{Expr, Program, Role, Stmt, VarId};
 use pws_runtime::SiteKind;
 use pws_runtime::schema::Type;
 
 use super::Unit;
 use super::code::{Code, Width, number, put};
 use super::errors::has_detail;
-use super::expr::{Place, Printer};
+use super::expr::{Place, Printer, range};
 use super::ports::{Cursor, Mover, Record, counter, outside};
 use super::prepare::{loads, stores};
 use super::storage::{Frame, Lives};
@@ -294,8 +294,13 @@ impl Body<'_, '_> {
         match stmt {
             Stmt::Set { var, index, value } => {
                 let (cell, width) = self.printer().cell(*var, index);
-                let value = self.printer().value(value, width);
-                put!(self.code, "{cell} = {value};");
+                let old = Expr::load(*var, self.program.var(*var).bits, index.clone());
+                if *value == old.add(1) && value.constant().is_none() {
+                    put!(self.code, "++{cell};");
+                } else {
+                    let value = self.printer().value(value, width);
+                    put!(self.code, "{cell} = {value};");
+                }
             }
             Stmt::If { condition, then, otherwise } if then.is_empty() => {
                 let (then, otherwise) = (otherwise.clone(), Vec::new());
@@ -314,22 +319,22 @@ impl Body<'_, '_> {
             Stmt::For { counter, count, body, .. } => {
                 let (i, width) = self.printer().cell(*counter, &0.into());
                 let end = self.printer().value(count, width);
-                if count.constant().is_some() {
-                    put!(self.code, "{i} = 0;\ndo {{");
-                    self.block(body);
-                    put!(self.code, "}} while (++{i} != {end});");
-                } else {
-                    put!(self.code, "for ({i} = 0; {i} != {end}; ++{i}) {{");
-                    self.block(body);
-                    self.code.line("}");
-                }
+                let (start, end) = match (loads(body).contains(counter), range(count).0 > 0) {
+                    (true, true) => (format!("{i} = 0;\ndo"), format!(" while (++{i} != {end});")),
+                    (false, true) => (format!("{i} = {end};\ndo"), format!(" while (--{i});")),
+                    (true, false) => (format!("for ({i} = 0; {i} != {end}; ++{i})"), String::new()),
+                    (false, false) => (format!("for ({i} = {end}; {i}; --{i})"), String::new()),
+                };
+                put!(self.code, "{start} {{");
+                self.block(body);
+                put!(self.code, "}}{end}");
             }
             Stmt::Check { condition, site, detail } => {
                 let wrong = self.printer().refusal(condition);
                 let unit = &mut *self.unit;
                 let error = unit.errors.site(&mut unit.types, unit.scheme, *site);
                 let refuse = if has_detail(unit.scheme, *site) {
-                    let width = Width::holding(super::expr::range(detail).1);
+                    let width = Width::holding(range(detail).1);
                     let detail = self.printer().value(detail, width);
                     self.unit.fail(&error, &detail)
                 } else {

@@ -90,23 +90,32 @@ impl Printer<'_> {
 
     /// A condition, without parentheses around it.
     pub fn condition(&mut self, expr: &Expr) -> String {
-        bare(self.test(expr))
+        bare(self.test(expr, true))
     }
 
     /// The opposite of a condition, without parentheses around it.
     pub fn refusal(&mut self, expr: &Expr) -> String {
-        match expr.node() {
-            Node::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, ..) => self.condition(&expr.not()),
-            _ => format!("!{}", self.test(expr)),
-        }
+        bare(self.test(expr, false))
     }
 
-    /// A condition as an operand. Arithmetic is compared with zero, or compilers would warn.
-    fn test(&mut self, expr: &Expr) -> String {
-        let text = self.exact(expr).text;
+    /// An operand that is true when the condition is `wanted`. Jumps cost an 8-bit machine far
+    /// less than making zeros and ones.
+    fn test(&mut self, expr: &Expr, wanted: bool) -> String {
+        let one = |operand: &Expr| operand.constant() == Some(1);
         match expr.node() {
-            Node::Binary(Op::Mul | Op::Shl, ..) | Node::Select(..) => format!("({text} != 0)"),
-            _ => text,
+            Node::Binary(op @ (Op::And | Op::Or), a, b) if a.max() <= 1 && b.max() <= 1 => {
+                let sign = if (*op == Op::And) == wanted { "&&" } else { "||" };
+                format!("({} {sign} {})", self.test(a, wanted), self.test(b, wanted))
+            }
+            Node::Binary(Op::Xor, a, b) if one(b) && a.max() <= 1 => self.test(a, !wanted),
+            Node::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, ..) => {
+                self.exact(&if wanted { expr.clone() } else { expr.not() }).text
+            }
+            // Compilers warn of such arithmetic as a condition.
+            Node::Binary(Op::Mul | Op::Shl, ..) | Node::Select(..) => {
+                format!("({} {} 0)", self.exact(expr).text, if wanted { "!=" } else { "==" })
+            }
+            _ => format!("{}{}", if wanted { "" } else { "!" }, self.exact(expr).text),
         }
     }
 
@@ -174,7 +183,7 @@ impl Printer<'_> {
             Node::Select(condition, a, b) => {
                 let (a, b) = balance(self.low(a, need), self.low(b, need));
                 Term {
-                    text: format!("({} ? {} : {})", self.test(condition), a.text, b.text),
+                    text: format!("({} ? {} : {})", self.test(condition, true), a.text, b.text),
                     rank: a.rank.max(b.rank),
                     max: a.max.max(b.max),
                     exact: a.exact && b.exact,
@@ -255,8 +264,23 @@ impl Printer<'_> {
     }
 
     fn compare(&mut self, op: Op, a: &Expr, b: &Expr) -> Term {
+        // Bits that are only tested need not be shifted down.
+        if let (Op::Eq | Op::Ne, Node::Binary(Op::And, field, bits), Some(0)) =
+            (op, a.node(), b.constant())
+            && let (Node::Binary(Op::Shr, whole, places), Some(bits)) =
+                (field.node(), bits.constant())
+            && let Some(places) =
+                places.constant().filter(|&places| bits << places <= Width::Half.max())
+        {
+            return self.compare(op, &whole.and(bits << places), b);
+        }
         let (x, y) = balance(self.compared(a, b), self.compared(b, a));
-        Term { text: join(&x, op, &y), rank: Rank::Int, max: 1, exact: true }
+        let text = match op {
+            Op::Lt if x.is_literal() => format!("({} > {})", y.text, x.text),
+            Op::Le if x.is_literal() => format!("({} >= {})", y.text, x.text),
+            _ => join(&x, op, &y),
+        };
+        Term { text, rank: Rank::Int, max: 1, exact: true }
     }
 
     /// One side of a comparison. A difference may wrap early if it still lands above the other.
@@ -278,6 +302,9 @@ pub fn range(expr: &Expr) -> (u128, u128) {
             (Op::Sub, ..) => (0, u128::MAX),
             (_, a, b) => (op.apply(a.0, b.0), op.apply(a.1, b.1)),
         },
+        Node::Lookup(table, _) if table.entries().len() <= 256 => {
+            (table.entries().iter().copied().min().unwrap_or(0), table.max())
+        }
         _ => (0, expr.max()),
     };
     if max > Width::Word.max() { (0, Width::Word.max()) } else { (min, max) }

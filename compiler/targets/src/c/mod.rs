@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `types`, `errors`, `header` | what the header declares |
-//! | `prepare`, `unwritten`, `storage` | from a lowered program to one that suits C, and its memory |
+//! | `prepare`, `shrink`, `unwritten`, `storage` | from a lowered program to one that suits C, and its memory |
 //! | `expr`, `body`, `ports` | one function for each program |
 //! | `api`, `text`, `init` | the functions around those |
 //! | `code`, `names`, `support` | text, identifiers, and what the functions share |
@@ -18,6 +18,7 @@ mod init;
 mod names;
 mod ports;
 mod prepare;
+mod shrink;
 mod storage;
 mod support;
 mod text;
@@ -70,9 +71,13 @@ pub fn amalgamate(scheme: &Scheme, goal: Goal) -> String {
 
 fn write(scheme: &Scheme, goal: Goal, include: &str) -> Files {
     let codec = Codec::new(&without_given_salt(scheme), Target { word: 32, goal });
-    let [encode, decode, choose] = [&codec.encode, &codec.decode, &codec.choose].map(|program| {
-        prepare::prepare(program, &|site| has_detail(scheme, site), goal == Goal::Size)
-    });
+    let [mut encode, mut decode, choose] =
+        [&codec.encode, &codec.decode, &codec.choose].map(|program| {
+            prepare::prepare(program, &|site| has_detail(scheme, site), goal == Goal::Size)
+        });
+    if goal == Goal::Size {
+        shrink::pair_tables(&mut encode, &mut decode);
+    }
     let prefix = prefix(scheme);
     let mut unit = Unit {
         scheme,

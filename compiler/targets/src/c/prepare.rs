@@ -6,7 +6,10 @@ use pws_compiler::ir::{
     Block, Builder, Expr, Node, Op, Program, SiteId, Stmt, VarId, bit_length, walk,
 };
 
+use pws_compiler::opt::as_matrix;
+
 use super::expr::range;
+use super::shrink::{flatten, roll_copies};
 use super::unwritten;
 
 /// The same program, in which no variable is idle or read before it is written, and a counter
@@ -14,7 +17,15 @@ use super::unwritten;
 pub fn prepare(program: &Program, detailed: &dyn Fn(SiteId) -> bool, small: bool) -> Program {
     let mut program = program.clone();
     rewrite(&mut program, &mut |builder, stmt| tidy(builder, stmt, detailed));
+    if small {
+        program = as_matrix(&program).unwrap_or(program);
+        rewrite(&mut program, &mut |builder, stmt| tidy(builder, stmt, detailed));
+    }
     while drop_idle(&mut program) {}
+    if small {
+        roll_copies(&mut program);
+    }
+    rewrite(&mut program, &mut steady_loop);
     unwritten::clear(&mut program);
     if small {
         rewrite(&mut program, &mut flatten);
@@ -23,7 +34,7 @@ pub fn prepare(program: &Program, detailed: &dyn Fn(SiteId) -> bool, small: bool
 }
 
 /// Replaces each statement, inner ones first, by what `change` writes.
-fn rewrite(program: &mut Program, change: &mut dyn FnMut(&mut Builder, Stmt)) {
+pub fn rewrite(program: &mut Program, change: &mut dyn FnMut(&mut Builder, Stmt)) {
     fn each(
         builder: &mut Builder,
         block: Block,
@@ -55,20 +66,7 @@ fn tidy(builder: &mut Builder, stmt: Stmt, detailed: &dyn Fn(SiteId) -> bool) {
             builder.branch(settle(&condition), then, otherwise)
         }
         Stmt::For { counter, count, limit, body } => {
-            let bits = &mut builder.vars[counter.0 as usize].bits;
-            *bits = bit_length(limit.into()).max(*bits);
-            let mut count = settle(&count);
-            let steady = match count.node() {
-                Node::Const(_) => true,
-                Node::Load(var, index) => {
-                    index.constant().is_some() && !stores(&body).contains(var)
-                }
-                _ => false,
-            };
-            if !steady {
-                count = hold(builder, &count, limit.into());
-            }
-            builder.repeat(counter, count, limit, body);
+            builder.repeat(counter, settle(&count), limit, body)
         }
         Stmt::Check { condition, site, detail } => {
             let detail = if detailed(site) { settle(&detail) } else { 0.into() };
@@ -76,6 +74,20 @@ fn tidy(builder: &mut Builder, stmt: Stmt, detailed: &dyn Fn(SiteId) -> bool) {
         }
         Stmt::Mark(_) => {}
     }
+}
+
+/// Makes a loop's counter wide enough for its count, and the count safe to read in every round.
+/// A loop that does not read its counter counts down, and so reads the count only once.
+fn steady_loop(builder: &mut Builder, mut stmt: Stmt) {
+    if let Stmt::For { counter, count, limit, body } = &mut stmt {
+        let bits = &mut builder.vars[counter.0 as usize].bits;
+        *bits = bit_length((*limit).into()).max(*bits);
+        let changes = matches!(count.node(), Node::Load(var, _) if stores(body).contains(var));
+        if (changes || !is_simple(count)) && loads(body).contains(counter) {
+            *count = hold(builder, count, (*limit).into());
+        }
+    }
+    builder.block.push(stmt);
 }
 
 /// The variables that a block writes.
@@ -112,14 +124,26 @@ fn drop_idle(program: &mut Program) -> bool {
     dropped
 }
 
-/// Folds the comparisons whose answers a compiler would see, and warn of.
+/// Folds the comparisons whose answers a compiler would see and warn of, and joins tests for zero.
 fn settle(expr: &Expr) -> Expr {
     let expr = expr.map(settle);
     match expr.node() {
         Node::Binary(op @ (Op::Eq | Op::Ne | Op::Lt | Op::Le), a, b) => {
             settled(*op, a, b).map_or(expr.clone(), |answer| u128::from(answer).into())
         }
+        Node::Binary(Op::Or, a, b) => match (tested(a), tested(b)) {
+            (Some(a), Some(b)) => a.or(b).differs(0),
+            _ => expr,
+        },
         _ => expr,
+    }
+}
+
+/// What a condition compares with zero, if it holds for any other number.
+fn tested(condition: &Expr) -> Option<&Expr> {
+    match condition.node() {
+        Node::Binary(Op::Ne, a, b) if b.constant() == Some(0) => Some(a),
+        _ => None,
     }
 }
 
@@ -143,55 +167,8 @@ fn settled(op: Op, a: &Expr, b: &Expr) -> Option<bool> {
     }
 }
 
-/// Puts indexes, and values for elements, in variables of their own. An 8-bit compiler then
-/// reaches an element with one indexed instruction, and not through a pointer on its stack.
-fn flatten(builder: &mut Builder, stmt: Stmt) {
-    let stmt = match stmt {
-        Stmt::Set { var, index, value } => {
-            let mut value = flat(builder, &value);
-            let index = flat_index(builder, &index, builder.vars[var.0 as usize].len as usize);
-            let bits = builder.vars[var.0 as usize].bits;
-            if index.constant().is_none() && bits <= 8 && !is_simple(&value) {
-                value = hold(builder, &value, (1 << bits) - 1);
-            }
-            Stmt::Set { var, index, value }
-        }
-        Stmt::If { condition, then, otherwise } => {
-            Stmt::If { condition: flat(builder, &condition), then, otherwise }
-        }
-        Stmt::Check { condition, site, detail } => {
-            Stmt::Check { condition: flat(builder, &condition), site, detail }
-        }
-        stmt => stmt,
-    };
-    builder.block.push(stmt);
-}
-
-fn flat(builder: &mut Builder, expr: &Expr) -> Expr {
-    match expr.node() {
-        Node::Load(var, _) => {
-            let len = builder.vars[var.0 as usize].len as usize;
-            expr.map(|index| flat_index(builder, index, len))
-        }
-        Node::Lookup(table, _) => {
-            expr.map(|index| flat_index(builder, index, table.entries().len()))
-        }
-        _ => expr.map(|operand| flat(builder, operand)),
-    }
-}
-
-/// A variable, or a variable plus a constant, that is this index into `len` cells.
-fn flat_index(builder: &mut Builder, index: &Expr, len: usize) -> Expr {
-    if let Node::Binary(Op::Add, rest, offset) = index.node()
-        && let Some(offset) = offset.constant().filter(|_| index.max() <= u128::from(u32::MAX))
-    {
-        return flat_index(builder, rest, len.saturating_sub(offset as usize)).add(offset);
-    }
-    let index = flat(builder, index);
-    if is_simple(&index) { index } else { hold(builder, &index, len.saturating_sub(1) as u128) }
-}
-
-fn is_simple(expr: &Expr) -> bool {
+/// Whether it is a constant, or a cell at a constant index.
+pub fn is_simple(expr: &Expr) -> bool {
     match expr.node() {
         Node::Load(_, index) => index.constant().is_some(),
         node => matches!(node, Node::Const(_)),
@@ -199,7 +176,7 @@ fn is_simple(expr: &Expr) -> bool {
 }
 
 /// Computes a value that is known not to exceed `max` into a new variable.
-fn hold(builder: &mut Builder, value: &Expr, max: u128) -> Expr {
+pub fn hold(builder: &mut Builder, value: &Expr, max: u128) -> Expr {
     let var = builder.var("", bit_length(range(value).1.min(max)), 1);
     builder.set(var, value);
     builder.get(var)
