@@ -158,7 +158,13 @@ impl<'a> Checker<'a> {
         let room = Range::of(ty);
         let operand = match undone {
             BinaryOp::BitXor => {
-                self.fit_type(&operand, &Type::unsigned(ty.bits()), "", &Guard::claim(value.span))?
+                let name = self.quote(value.span);
+                self.fit_type(
+                    &operand,
+                    &Type::unsigned(ty.bits()),
+                    &name,
+                    &Guard::claim(value.span),
+                )?
             }
             _ if adds => {
                 self.divide(true, &operand, &Num::of(room.hi - room.lo + 1), value.span)?
