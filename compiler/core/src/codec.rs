@@ -107,7 +107,7 @@ impl Codec {
             return Codec::new(scheme, target);
         }
         let mut ledger = Ledger { target, tables: HashSet::new() };
-        let mut readers = text::readers(scheme);
+        let mut readers = text::readers(scheme, target);
         for reader in &mut readers {
             // Readers mostly come to the same tables, so each is first given the same room.
             let mut made = optimise_within(&reader.program, target, READERS_SHARE);

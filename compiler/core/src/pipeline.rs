@@ -43,7 +43,11 @@ fn pipeline(
 ) -> Result<Scheme, Vec<Diagnostic>> {
     let mut module = Module::load(root, files, sources)?;
     let policy = expand_policy(&mut module, sources)?;
-    let automatic = module.encode().is_none().then(|| automatic::expand(&mut module, files, sources)).transpose()?;
+    let automatic = module
+        .encode()
+        .is_none()
+        .then(|| automatic::expand(&mut module, files, sources))
+        .transpose()?;
     if let Some(condition) = condition {
         restrict(&mut module, condition, sources)?;
     }

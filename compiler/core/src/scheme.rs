@@ -132,7 +132,9 @@ impl Scheme {
     /// Whether its passwords depend on a secret, which must not reach a public page.
     pub fn has_secret(&self) -> bool {
         use crate::automatic::Protection::{EmbeddedSecret, SuppliedSecret};
-        self.automatic.as_ref().is_some_and(|facts| matches!(facts.protection, EmbeddedSecret | SuppliedSecret))
+        self.automatic
+            .as_ref()
+            .is_some_and(|facts| matches!(facts.protection, EmbeddedSecret | SuppliedSecret))
     }
 
     /// The description of a site.

@@ -73,7 +73,11 @@ impl Draft<'_> {
             settings.secret.is_some().into(),
         ];
         let numbers = numbers.map(|number| number.to_string());
-        let words = [&self.module.name.text].into_iter().chain(&shapes).chain(&numbers).chain(&settings.symbols);
+        let words = [&self.module.name.text]
+            .into_iter()
+            .chain(&shapes)
+            .chain(&numbers)
+            .chain(&settings.symbols);
         Plan {
             seed: digest(words.map(String::as_str)) as u32,
             symbols: settings.symbols.clone(),

@@ -151,7 +151,8 @@ impl Lock {
             .and_then(number)
             .ok_or_else(|| damaged(last.span, "no checksum follows"))?;
         let tokens = pws_grammar::tokens(text).unwrap_or_default();
-        if checksum != u128::from(digest(tokens[..tokens.len() - CHECKSUM_TOKENS].iter().copied())) {
+        if checksum != u128::from(digest(tokens[..tokens.len() - CHECKSUM_TOKENS].iter().copied()))
+        {
             return Err(damaged(last.span, "the contents do not match this checksum"));
         }
         let mut reader = Reader { items: body.iter(), named: Named::new(), at: start };

@@ -53,7 +53,11 @@ pub struct Release {
 }
 
 /// Adds the declarations that a scheme without `encode` stands for.
-pub(crate) fn expand(module: &mut Module, files: &mut dyn Files, sources: &mut Sources) -> Result<Summary, Vec<Diagnostic>> {
+pub(crate) fn expand(
+    module: &mut Module,
+    files: &mut dyn Files,
+    sources: &mut Sources,
+) -> Result<Summary, Vec<Diagnostic>> {
     let (text, summary) = with_draft(module, files, sources, |draft, lock, sources| {
         let (lock, is_released) = as_released(draft, lock)?;
         Ok((Generated::new(draft, &lock, sources).additions(), Summary::new(&lock, is_released)))
@@ -68,7 +72,9 @@ pub(crate) fn expand(module: &mut Module, files: &mut dyn Files, sources: &mut S
 
 /// Makes a length between those of two versions the same kind of error as any other wrong length.
 pub(crate) fn mark_wrong_lengths(scheme: &mut Scheme) {
-    let Some(&length) = scheme.decode.input(Role::Length).and_then(|port| port.vars.first()) else { return };
+    let Some(&length) = scheme.decode.input(Role::Length).and_then(|port| port.vars.first()) else {
+        return;
+    };
     let length = Expr::load(length, scheme.decode.var(length).bits, 0.into());
     for stmt in &mut scheme.decode.body {
         if let Stmt::Check { site, detail, .. } = stmt
@@ -165,7 +171,8 @@ fn check_blocks(module: &Module) -> Result<(), Diagnostic> {
             .at(name, "it has an `encode` or `policy` block")
             .help("`pwsc compat OLD NEW` compares two versions of any scheme"))
     } else if let Some((_, span)) = module.settings(SettingsKind::Bytes) {
-        Err(Diagnostic::error("a save block needs an `encode` block").at(span, "only passwords are designed automatically"))
+        Err(Diagnostic::error("a save block needs an `encode` block")
+            .at(span, "only passwords are designed automatically"))
     } else if let Some(field) = module.fields(DataKind::Salt).first() {
         Err(Diagnostic::error("a scheme with a salt needs an `encode` block")
             .at(field.name.span, "an automatic password chooses its own salt")

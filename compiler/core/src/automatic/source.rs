@@ -157,8 +157,7 @@ fn declaration(item: &Item, sources: &Sources) -> Option<String> {
         )
     };
     match &item.kind {
-        ItemKind::Settings(SettingsKind::Password, _)
-        | ItemKind::Data(DataKind::Salt, _) => None,
+        ItemKind::Settings(SettingsKind::Password, _) | ItemKind::Data(DataKind::Salt, _) => None,
         ItemKind::Data(kind, fields) => Some(format!(
             "{} {}",
             format!("{kind:?}").to_lowercase(),

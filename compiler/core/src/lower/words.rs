@@ -242,23 +242,44 @@ impl Graph {
         })
     }
 
+    /// A word shifted by less than its width, with bits of another coming in behind.
+    fn joined(&mut self, op: Op, word: Id, behind: Id, count: Id) -> Id {
+        let (back, last) =
+            (if op == Op::Shl { Op::Shr } else { Op::Shl }, u64::from(self.target.word - 1));
+        let main = self.binary(op, word, count);
+        let spill = match self.constant(count) {
+            Some(count) => self.with(back, behind, last + 1 - count),
+            None => {
+                // Two shifts, since one by the whole word is not allowed.
+                let (first, rest) =
+                    (self.binary(back, behind, ONE), self.with(Op::Xor, count, last));
+                self.binary(back, first, rest)
+            }
+        };
+        self.binary(Op::Or, main, spill)
+    }
+
     /// A shift by whole words, and then by `count`, which is less than one.
     fn funnel(&mut self, op: Op, a: &Wide, words: isize, count: Id, wanted: usize) -> Wide {
-        let (back, step) = if op == Op::Shl { (Op::Shr, -1) } else { (Op::Shl, 1) };
-        let last = u64::from(self.target.word - 1);
+        let step = if op == Op::Shl { -1 } else { 1 };
         Wide::from_fn(wanted, |at| {
             let from = at as isize + words * step;
-            let main = self.binary(op, a.at(from), count);
-            let spill = match self.constant(count) {
-                Some(count) => self.with(back, a.at(from + step), last + 1 - count),
-                None => {
-                    // Two shifts, since one by the whole word is not allowed.
-                    let first = self.binary(back, a.at(from + step), ONE);
-                    let rest = self.with(Op::Xor, count, last);
-                    self.binary(back, first, rest)
-                }
-            };
-            self.binary(Op::Or, main, spill)
+            self.joined(op, a.at(from), a.at(from + step), count)
+        })
+    }
+
+    /// Rotates a number of one, two or four words the way that `op` shifts.
+    pub fn rotate(&mut self, op: Op, a: &Wide, words: usize, count: Id) -> Wide {
+        let (word, step) = (self.target.word, if op == Op::Shl { words - 1 } else { 1 });
+        let mut turned = *a;
+        for stage in 0..words.ilog2() {
+            let taken = self.field(count, word.ilog2() + stage, 1);
+            let further = Wide::from_fn(words, |at| turned.words[(at + (step << stage)) % words]);
+            turned = self.wide_select(taken, &further, &turned);
+        }
+        let within = self.with(Op::And, count, (word - 1).into());
+        Wide::from_fn(words, |at| {
+            self.joined(op, turned.words[at], turned.words[(at + step) % words], within)
         })
     }
 

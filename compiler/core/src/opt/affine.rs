@@ -1,7 +1,7 @@
 //! Finds the values that are affine over GF(2): a constant, XORed with a column for each set bit
 //! of some other values, the sources.
 
-use super::graph::{Graph, Id, Node};
+use super::graph::{Graph, Id, Node, ZERO};
 use crate::ir::Op;
 
 /// A value that would depend on more bits than this becomes a source itself, which keeps the
@@ -112,12 +112,24 @@ pub(crate) struct Forms {
     forms: Vec<Option<Form>>,
     /// Whether a node is an affine function of its operands, and so is no source.
     pub inner: Vec<bool>,
+    /// Whether a value that is chosen against zero counts as the value itself.
+    ungated: bool,
 }
 
 impl Forms {
     /// Analyses the `live` nodes, which come operands first.
     pub fn new(graph: &Graph, live: &[Id]) -> Forms {
-        let mut all = Forms { forms: vec![None; graph.len()], inner: vec![false; graph.len()] };
+        Forms::analyse(graph, live, false)
+    }
+
+    /// The forms as if every list were full. They show where bits go, but are not exact.
+    pub fn ungated(graph: &Graph, live: &[Id]) -> Forms {
+        Forms::analyse(graph, live, true)
+    }
+
+    fn analyse(graph: &Graph, live: &[Id], ungated: bool) -> Forms {
+        let (forms, inner) = (vec![None; graph.len()], vec![false; graph.len()]);
+        let mut all = Forms { forms, inner, ungated };
         for &id in live {
             if let Some(form) = all.derive(graph, id).filter(|f| f.columns.len() <= MOST_COLUMNS) {
                 let ones = graph[id].ones;
@@ -153,6 +165,7 @@ impl Forms {
                 let linear = |x: u64| entries[x as usize & (entries.len() - 1)] ^ entries[0];
                 self.need(graph, a).map(linear).plus(entries[0])
             }
+            Node::Select(_, a, ZERO) if self.ungated => self.need(graph, a).clone(),
             Node::Select(condition, a, b) => {
                 let (a, b) = self.both(graph, a, b);
                 if a.columns != b.columns {

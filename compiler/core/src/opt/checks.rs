@@ -1,10 +1,14 @@
-//! Makes checks of several fields of one word into a single test.
+//! Makes checks quick to pass, and leaves finding which one failed to a rare path.
 
 use std::collections::BTreeMap;
 
-use super::code::{Code, Step, each_step};
-use super::graph::{Graph, Id, Node, ONE, ZERO, low_bits};
+use super::code::{Code, Step, UNLIKELY_BITS, each_step};
+use super::graph::{Graph, Id, Node, ONE, ZERO, low_bits, width};
 use crate::ir::Op;
+
+/// The least and most comparisons in a check that is screened.
+const FEWEST_TERMS: usize = 5;
+const MOST_TERMS: usize = 256;
 
 /// Rewrites each check of `a == b` as `a ^ b == 0`, so that fusion computes only the difference.
 pub(super) fn expose_differences(code: &mut Code) {
@@ -18,6 +22,67 @@ pub(super) fn expose_differences(code: &mut Code) {
             *condition = graph.binary(Op::Eq, difference, ZERO);
         }
     });
+}
+
+/// Puts each check that many values are not all certain numbers, as for a special password,
+/// behind one test of the first few.
+pub(super) fn screen(graph: &mut Graph, steps: &mut Vec<Step>) {
+    let mut screening = false;
+    for step in std::mem::take(steps) {
+        let test = if let Step::Check { condition, .. } = step {
+            screen_for(graph, condition)
+        } else {
+            None
+        };
+        match (test, steps.last_mut()) {
+            (Some(test), Some(Step::If { condition, then, .. })) if screening => {
+                *condition = graph.binary(Op::Or, *condition, test);
+                then.push(step);
+            }
+            (Some(condition), _) => {
+                steps.push(Step::If { condition, then: vec![step], otherwise: Vec::new() })
+            }
+            (None, _) => steps.push(step),
+        }
+        screening = test.is_some();
+    }
+}
+
+/// A condition that is cheaper than this one, is unlikely, and holds whenever this one fails.
+fn screen_for(graph: &mut Graph, condition: Id) -> Option<Id> {
+    // Values that all have these numbers when the condition fails.
+    let (mut pending, mut equal) = (vec![(condition, 0)], Vec::new());
+    while let Some((id, number)) = pending.pop().filter(|_| equal.len() < MOST_TERMS) {
+        match (graph[id].node, graph.with_constant(id, Op::Ne)) {
+            (Node::Binary(Op::Or, a, b), _)
+                if number == 0 && graph[a].ones & graph[b].ones != 0 =>
+            {
+                pending.extend([(a, 0), (b, 0)]);
+            }
+            (_, Some(differing)) if number == 0 => pending.push(differing),
+            _ => equal.push((id, number)),
+        }
+    }
+    equal.retain(|&(id, _)| graph[id].max > 1);
+    if equal.len() < FEWEST_TERMS || equal.iter().all(|&(_, number)| number == 0) {
+        return None;
+    }
+    equal.sort_unstable();
+    let (mut packed, mut expected) = (ZERO, 0);
+    for (id, number) in equal {
+        let low = graph[id].ones.trailing_zeros();
+        let count = width(graph[id].ones) - low;
+        if width(graph[packed].ones) + count > graph.target.word {
+            continue;
+        }
+        let (high, field) = (graph.shift(packed, count as i32), graph.field(id, low, count));
+        packed = graph.binary(Op::Or, high, field);
+        expected = u64::unbounded_shl(expected, count) | number >> low & low_bits(count);
+        if graph[packed].ones.count_ones() >= UNLIKELY_BITS {
+            return Some(graph.with(Op::Eq, packed, expected));
+        }
+    }
+    None
 }
 
 /// A condition as `word & mask == expected`.

@@ -2,7 +2,7 @@
 //! they are scheduled.
 
 use super::graph::{Graph, Id, Node, Time};
-use crate::ir::{Port, SiteId, Var};
+use crate::ir::{Op, Port, SiteId, Var};
 
 /// One effect.
 #[derive(Clone, Debug)]
@@ -47,6 +47,40 @@ pub(crate) fn each_use(steps: &mut [Step], visit: &mut impl FnMut(&mut Id)) {
         }
         Step::If { condition: a, .. } | Step::For { count: a, .. } => visit(a),
     });
+}
+
+/// Visits the values that a run without failures is likely to need: all but details, and those
+/// under a test for one number among many.
+pub(crate) fn common_uses(graph: &Graph, steps: &[Step], visit: &mut impl FnMut(Id)) {
+    for step in steps {
+        match step {
+            Step::Store { index, value, .. } => [*index, *value].into_iter().for_each(&mut *visit),
+            Step::Check { condition, .. } => visit(*condition),
+            Step::If { condition, then, otherwise } => {
+                visit(*condition);
+                if !is_unlikely(graph, *condition) {
+                    common_uses(graph, then, visit);
+                }
+                common_uses(graph, otherwise, visit);
+            }
+            Step::For { count, body, .. } => {
+                visit(*count);
+                common_uses(graph, body, visit);
+            }
+        }
+    }
+}
+
+/// How many bits must all match for a test to count as unlikely to hold.
+pub(crate) const UNLIKELY_BITS: u32 = 14;
+
+fn is_unlikely(graph: &Graph, mut condition: Id) -> bool {
+    while let Node::Binary(Op::Or, a, b) = graph[condition].node {
+        condition = a.max(b);
+    }
+    graph
+        .with_constant(condition, Op::Eq)
+        .is_some_and(|(a, _)| graph[a].ones.count_ones() >= UNLIKELY_BITS)
 }
 
 /// Files the values that each step needs under the memory that it serves, or under `always`.

@@ -10,7 +10,9 @@ use super::graph::{Graph, Id, Node as Made, ONE, ZERO, low_bits};
 use super::known::Known;
 use super::memory::{Arm, State};
 use crate::codec::{Goal, Target};
-use crate::ir::{Expr, Node, Op, Port, Program, Stmt, Table, Var, VarId, bit_length, walk};
+use crate::ir::{
+    Expr, Node, Op, Port, Program, Role, Stmt, Table, Var, VarId, bit_length, mask, walk,
+};
 use crate::lower::{Wide, divide};
 
 /// How far code may grow.
@@ -23,6 +25,29 @@ pub(crate) struct Limits {
     /// The most operations in the two sides of a branch that becomes selections.
     pub converted: usize,
 }
+
+impl Limits {
+    /// The limits for a program and a goal.
+    pub fn new(program: &Program, goal: Goal) -> Limits {
+        let long = |port: &Port| match port.role {
+            Role::Text => false,
+            _ => program.var(port.vars[0]).len > LONGEST_UNROLLED_PORT,
+        };
+        let looped = program.inputs.iter().chain(&program.outputs).any(long);
+        match goal {
+            Goal::Speed => {
+                Limits { rounds: if looped { 16 } else { 256 }, unrolled: 4000, converted: 24 }
+            }
+            Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
+        }
+    }
+}
+
+/// A program with a longer input or output does better with loops, which back ends can vectorise.
+const LONGEST_UNROLLED_PORT: u32 = 128;
+
+/// The most rounds that are all run, whatever the count, when each indexes an array at run time.
+const MOST_SPECULATED: u32 = 8;
 
 /// Once unrolling has made this many operations, the remaining loops stay loops.
 const UNROLLED_IN_ALL: usize = 24_000;
@@ -234,7 +259,7 @@ impl Executor<'_> {
         let small = limit <= if fixed { self.limits.rounds } else { self.limits.rounds / 8 }
             && size <= self.limits.unrolled
             && self.unrolled + size <= UNROLLED_IN_ALL;
-        if limit <= 1 || (small && (fixed || self.converts(counter, body))) {
+        if limit <= 1 || (small && (fixed || self.converts(counter, limit, body))) {
             let outer = self.unrolled;
             self.unroll(counter, count, limit, body);
             if limit > 1 {
@@ -247,7 +272,7 @@ impl Executor<'_> {
     }
 
     /// Whether a loop's first round needs no branch around it. It is run, and then thrown away.
-    fn converts(&mut self, counter: usize, body: &[Stmt]) -> bool {
+    fn converts(&mut self, counter: usize, limit: u32, body: &[Stmt]) -> bool {
         let (outside, mark) = (self.state.enter(), self.known.mark());
         let (before, unrolled) = (self.state.graph.len(), self.unrolled);
         self.state.lend(counter, Some(ZERO));
@@ -255,7 +280,10 @@ impl Executor<'_> {
         self.known.forget(mark);
         self.unrolled = unrolled;
         let arm = self.state.leave(outside);
+        let graph = &self.state.graph;
+        let indexes = |id: Id| matches!(graph[id].node, Made::Read { index, .. } if graph.constant(index).is_none());
         self.is_slight(before, &[arm])
+            && (limit <= MOST_SPECULATED || !(before..graph.len()).any(indexes))
     }
 
     /// Whether some arms, whose nodes start at `before`, are cheap and do nothing but check.
@@ -351,6 +379,11 @@ impl Executor<'_> {
 
     fn binary(&mut self, op: Op, a: &Expr, b: &Expr, mut wanted: usize) -> Wide {
         let all = self.state.graph.all_words();
+        if op == Op::Or
+            && let Some(rotated) = self.rotation(a, b).or_else(|| self.rotation(b, a))
+        {
+            return rotated;
+        }
         let (left, right) = match op {
             Op::And => {
                 let most = self.state.graph.words_for(bit_length(a.max().min(b.max())));
@@ -366,6 +399,32 @@ impl Executor<'_> {
             Op::Div | Op::Rem => divide(&mut self.state, &a, &b)[(op == Op::Rem) as usize],
             _ => self.state.graph.wide_binary(op, &a, &b, wanted),
         }
+    }
+
+    /// `up | down`, if they are a number of whole words shifted each way by counts that add up to
+    /// its width.
+    fn rotation(&mut self, up: &Expr, down: &Expr) -> Option<Wide> {
+        let Node::Binary(Op::Shr, value, right) = down.node() else { return None };
+        let (bits, word) = (bit_length(value.max()), self.state.graph.target.word);
+        let up = match up.node() {
+            Node::Binary(Op::And, up, kept) if kept.constant() == Some(mask(bits)) => up,
+            _ if bits == u128::BITS => up,
+            _ => return None,
+        };
+        let Node::Binary(Op::Shl, same, left) = up.node() else { return None };
+        let rest_of = |a: &Expr, b: &Expr| {
+            b.max() <= u128::from(bits) && *a == Expr::from(u128::from(bits)).sub(b)
+        };
+        if bits < word || !bits.is_power_of_two() || same != value || right.constant().is_some() {
+            return None;
+        }
+        let (op, count) = match (rest_of(left, right), rest_of(right, left)) {
+            (true, _) => (Op::Shr, right),
+            (_, true) => (Op::Shl, left),
+            _ => return None,
+        };
+        let (value, count) = (self.whole(value), self.whole(count).words[0]);
+        Some(self.state.graph.rotate(op, &value, (bits / word) as usize, count))
     }
 
     fn load(&mut self, var: VarId, index: &Expr) -> Wide {

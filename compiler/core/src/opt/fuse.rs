@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::affine::{Form, Forms};
-use super::code::{Code, Step, each_step, each_use};
+use super::code::{Code, Step, common_uses, each_step, each_use};
 use super::cost::{BYTE, LOOKUP, OPERATION, cost, table_bytes};
 use super::graph::{Graph, Id, Node, Time, ZERO, bytes_for, width};
 use super::synthesis::{Plan, Prices};
@@ -19,7 +19,7 @@ const RARITY: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
     Never,
-    /// Only as the detail of a failure.
+    /// Only as the detail of a failure, or on another rare path.
     Detail,
     /// Only as a check's condition or detail.
     Condition,
@@ -57,16 +57,26 @@ pub(super) fn fuse(code: &mut Code, allowance: usize) {
     let live = code.sweep();
     let graph = &mut code.graph;
     let forms = Forms::new(graph, &live);
+    let mut common = vec![false; graph.len()];
+    common_uses(graph, &code.steps, &mut |id| common[id] = true);
+    for &id in live.iter().rev() {
+        if common[id] {
+            let [a, b, c] = graph[id].node.operands();
+            (common[a], common[b], common[c]) = (true, true, true);
+        }
+    }
     let mut uses = vec![Use::Never; graph.len()];
-    each_step(&mut code.steps, &mut |step| {
-        let found = match *step {
-            Step::Check { condition, detail, .. } => {
-                [(condition, Use::Condition), (detail, Use::Detail)]
-            }
-            Step::Store { index, value, .. } => [(index, Use::Always), (value, Use::Always)],
-            Step::If { condition: id, .. } | Step::For { count: id, .. } => [(id, Use::Always); 2],
-        };
-        found.into_iter().for_each(|(id, how)| uses[id] = uses[id].max(how));
+    let mut note =
+        |id: Id, how: Use| uses[id] = uses[id].max(if common[id] { how } else { Use::Detail });
+    each_step(&mut code.steps, &mut |step| match *step {
+        Step::Check { condition, detail, .. } => {
+            note(condition, Use::Condition);
+            note(detail, Use::Detail);
+        }
+        Step::Store { index, value, .. } => {
+            [index, value].into_iter().for_each(|id| note(id, Use::Always))
+        }
+        Step::If { condition: id, .. } | Step::For { count: id, .. } => note(id, Use::Always),
     });
     // A stage's outputs depend on no other output of it, so any of them can share a word.
     let mut stage_of = vec![0; graph.len()];
@@ -77,7 +87,7 @@ pub(super) fn fuse(code: &mut Code, allowance: usize) {
         for operand in graph[id].node.operands() {
             stage = stage.max(stage_of[operand] + (forms.inner[operand] && !inner) as usize);
             if !inner || !forms.inner[operand] {
-                uses[operand] = Use::Always;
+                note(operand, if common[id] { Use::Always } else { Use::Detail });
             }
         }
         stage_of[id] = stage;
@@ -209,6 +219,9 @@ impl Fuser<'_> {
 
     fn region(&mut self, mut outputs: Vec<Id>) {
         outputs.sort_by_key(|&id| self.uses[id] == Use::Detail);
+        if self.uses[outputs[0]] == Use::Detail {
+            return;
+        }
         let (old, reached) = self.old_cost(&outputs);
         let constant = self.forms.get(outputs[0]).columns.is_empty();
         let indexes: Vec<Id> = reached.iter().filter_map(|&id| self.index_of(id)).collect();
@@ -294,6 +307,8 @@ impl Fuser<'_> {
     }
 
     fn unpack(&mut self, pack: &Pack, word: Id) {
+        // Or else a field would be taken from just the terms that reach it.
+        let word = if pack.fields.len() > 1 { self.graph.opaque(word) } else { word };
         for (id, low, bits) in &pack.fields {
             let field = self.graph.field(word, bits.start, bits.end - bits.start);
             let value = self.graph.with(Op::Shl, field, (*low).into());

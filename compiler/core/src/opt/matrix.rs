@@ -25,7 +25,11 @@ pub fn as_matrix(program: &Program) -> Option<Program> {
     if ports().any(|port| port.vars.len() != 1) || cells.sum::<usize>() > MOST_ROWS {
         return None;
     }
-    let mut code = execute(program, Target { word: 32, goal: Goal::Speed }, super::UNROLLING);
+    let mut code = execute(
+        program,
+        Target { word: 32, goal: Goal::Speed },
+        super::Limits::new(program, Goal::Speed),
+    );
     let live = code.sweep();
     let mut plan = Plan {
         graph: &code.graph,

@@ -7,6 +7,7 @@ pub(crate) mod code;
 mod cost;
 mod execute;
 mod fuse;
+mod gates;
 pub(crate) mod graph;
 mod known;
 mod listing;
@@ -29,9 +30,6 @@ use execute::{Limits, execute};
 /// The bytes that a scheme's tables may take in all, unless its own come to more.
 pub(crate) const TABLE_BUDGET: usize = 48 * 1024;
 
-/// How far code grows for speed.
-const UNROLLING: Limits = Limits { rounds: 256, unrolled: 4000, converted: 24 };
-
 /// A program that does the same, optimised and lowered as [`crate::codec`] describes.
 pub fn optimise(program: &Program, target: Target) -> Program {
     optimise_within(program, target, TABLE_BUDGET / 2)
@@ -39,17 +37,15 @@ pub fn optimise(program: &Program, target: Target) -> Program {
 
 /// The same, adding tables only while all of the program's come to at most `allowance` bytes.
 pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usize) -> Program {
-    let limits = match target.goal {
-        Goal::Speed => UNROLLING,
-        Goal::Size | Goal::None => Limits { rounds: 1, unrolled: 0, converted: 0 },
-    };
-    let mut code = execute(&separate_ports(program), target, limits);
+    let mut code = execute(&separate_ports(program), target, Limits::new(program, target.goal));
     if target.goal != Goal::None {
         arrays::forward(&mut code);
     }
     if target.goal == Goal::Speed {
         checks::expose_differences(&mut code);
+        checks::screen(&mut code.graph, &mut code.steps);
         sums::add_in_lanes(&mut code);
+        gates::merge_gates(&mut code);
         tabulate::tabulate(&mut code, allowance);
         fuse::fuse(&mut code, allowance);
         checks::merge(&mut code.graph, &mut code.steps);

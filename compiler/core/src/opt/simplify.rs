@@ -111,6 +111,10 @@ impl Graph {
     fn within(&self, mut id: Id, mask: u64) -> Id {
         loop {
             id = match self[id].node {
+                // Parts that overlap are one value, whose other fields are likely to be wanted too.
+                Node::Binary(Op::Or | Op::Xor, a, b) if self[a].ones & self[b].ones != 0 => {
+                    return id;
+                }
                 Node::Binary(Op::Or | Op::Xor, a, b) if self[b].ones & mask == 0 => a,
                 Node::Binary(Op::Or | Op::Xor, a, b) if self[a].ones & mask == 0 => b,
                 Node::Binary(Op::And, a, b) if self.constant(b).is_some_and(|m| mask & !m == 0) => {
@@ -244,6 +248,11 @@ impl Graph {
                 let mask = self.binary(op, m, n);
                 self.binary(Op::And, x, mask)
             }
+            (Op::Or, Node::Binary(test @ Op::Ne, x, ZERO), Node::Binary(Op::Ne, y, ZERO))
+            | (Op::And, Node::Binary(test @ Op::Eq, x, ZERO), Node::Binary(Op::Eq, y, ZERO)) => {
+                let either = self.binary(Op::Or, x, y);
+                self.binary(test, either, ZERO)
+            }
             _ => return None,
         })
     }
@@ -266,6 +275,12 @@ impl Graph {
                 let change = self.select(condition, p ^ q ^ b, ZERO);
                 let changed = self.binary(op, b, change);
                 self.bound(changed, x.min.min(y.min), x.max.max(y.max))
+            }
+            (Node::Binary(Op::And, p, q), _)
+                if (p == b || q == b) && x.max | y.max | self[p ^ q ^ b].max <= 1 =>
+            {
+                let excused = self.select(condition, p ^ q ^ b, ONE);
+                self.binary(Op::And, b, excused)
             }
             _ if b == ZERO && x.max <= 1 => self.binary(Op::And, condition, a),
             _ if a == ONE && y.max <= 1 => self.binary(Op::Or, condition, b),

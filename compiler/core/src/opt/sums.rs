@@ -45,7 +45,7 @@ pub(super) fn add_in_lanes(code: &mut Code) {
             }
         }
         if terms.len() >= FEWEST_TERMS {
-            let forms = forms.get_or_insert_with(|| Forms::new(graph, &live));
+            let forms = forms.get_or_insert_with(|| Forms::ungated(graph, &live));
             sums.extend(arrange(graph, forms, terms).map(|sum| (id, sum)));
         }
     }
@@ -54,7 +54,7 @@ pub(super) fn add_in_lanes(code: &mut Code) {
     }
 }
 
-/// Puts the terms in the order of their sources' bits, if enough of them are then neighbours.
+/// Puts the terms in the order in which most of them are neighbours, if enough are.
 fn arrange(graph: &Graph, forms: &mut Forms, terms: Vec<Id>) -> Option<Sum> {
     let mut widths: Vec<u32> = terms.iter().map(|&id| width(graph[id].ones)).collect();
     widths.sort_unstable();
@@ -62,21 +62,36 @@ fn arrange(graph: &Graph, forms: &mut Forms, terms: Vec<Id>) -> Option<Sum> {
     let (mut lanes, rest): (Vec<Id>, Vec<Id>) = terms.into_iter().partition(|&id| {
         width(graph[id].ones) <= bits && !forms.need(graph, id).columns.is_empty()
     });
-    let place = |column: &Column| (column.source(), column.bit());
-    let lowest = |id: Id| forms.get(id).columns.iter().min_by_key(|column| column.value).map(place);
-    let highest =
-        |id: Id| forms.get(id).columns.iter().max_by_key(|column| column.value).map(place);
-    lanes.sort_by_key(|&id| lowest(id));
-    let follows =
-        |pair: &&[Id]| highest(pair[0]).map(|(source, bit)| (source, bit + 1)) == lowest(pair[1]);
-    let neighbours = lanes.windows(2).filter(follows).count();
-    let total = lanes.len() as u64 * low_bits(bits.min(32));
-    let pays = neighbours >= FEWEST_TERMS - 2 && 2 * neighbours >= lanes.len();
-    (pays && 4 * bits <= graph.target.word && width(total) <= 2 * bits).then_some(Sum {
-        lanes,
-        bits,
-        rest,
-    })
+    let word = graph.target.word;
+    if 4 * bits > word
+        || lanes.len() < FEWEST_TERMS
+        || width(lanes.len() as u64 * low_bits(bits)) > 2 * bits
+    {
+        return None;
+    }
+    // How many shifts it takes to pack terms, so many to a word.
+    let shifts = |terms: &[Id], each: usize| {
+        let mut all = Vec::new();
+        for (at, &id) in terms.iter().enumerate() {
+            let distance =
+                |c: &Column| (at % each) as u32 * bits + c.value.trailing_zeros() + 64 - c.bit();
+            all.extend(forms.get(id).columns.iter().map(|c| (at / each, c.source(), distance(c))));
+        }
+        all.dedup();
+        all.sort_unstable();
+        all.dedup();
+        all.len()
+    };
+    let (apart, written) = (shifts(&lanes, 1), lanes.clone());
+    let reversed = written.iter().rev().copied().collect();
+    lanes.sort_by_key(|&id| {
+        let lowest = forms.get(id).columns.iter().min_by_key(|column| column.value);
+        lowest.map(|column| (column.source(), column.bit()))
+    });
+    let each = 2 * (word / (2 * bits)) as usize;
+    let (together, lanes) =
+        [written, reversed, lanes].map(|order| (shifts(&order, each), order)).into_iter().min()?;
+    (apart - together >= FEWEST_TERMS.max(lanes.len() / 2) - 2).then_some(Sum { lanes, bits, rest })
 }
 
 /// Alternate terms are added in lanes of twice their width, and one product adds the lanes up.

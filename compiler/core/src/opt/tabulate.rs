@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::code::{Code, each_use};
-use super::cost::{BYTE, LOOKUP, cost, table_bytes};
+use super::code::{Code, common_uses};
+use super::cost::{BYTE, LOOKUP, OPERATION, cost, table_bytes};
 use super::graph::{Graph, Id, Node, ZERO, bytes_for};
 use crate::ir::Op;
 
@@ -22,54 +22,83 @@ fn moves_bits(graph: &Graph, id: Id) -> bool {
     }
 }
 
+/// The small value of which each node is a function.
+pub(super) struct Roots {
+    /// The root, or zero for none, and the cost from there.
+    roots: Vec<(Id, usize)>,
+    known: HashMap<Id, Rc<[u64]>>,
+}
+
+impl Roots {
+    pub fn new(graph: &Graph, live: &[Id]) -> Roots {
+        let mut roots = vec![(ZERO, 0); graph.len()];
+        for &id in live {
+            let node = graph[id].node;
+            let operands = node.operands();
+            let (mut root, mut total, mut at) = (ZERO, cost(graph, id), 0);
+            let mut single = !matches!(node, Node::Read { .. } | Node::Counter(_));
+            while single && at < 3 {
+                if graph.constant(operands[at]).is_none() {
+                    let (from, spent) = roots[operands[at]];
+                    single = from != ZERO && (root == ZERO || root == from);
+                    (root, total) = (from, total + spent);
+                }
+                at += 1;
+            }
+            // A field of a root needs a smaller table than the root.
+            let narrows =
+                root == operands[0] && graph[id].max < graph[root].max && moves_bits(graph, id);
+            if single && !narrows && total <= DEAREST {
+                roots[id] = (root, total);
+            } else if graph[id].max <= GREATEST_ROOT {
+                roots[id].0 = id;
+            }
+        }
+        Roots { roots, known: HashMap::new() }
+    }
+
+    pub fn of(&self, id: Id) -> Option<Id> {
+        Some(self.roots[id].0).filter(|&root| root != ZERO)
+    }
+
+    /// A node's value for each value of its root.
+    pub fn values(&mut self, graph: &Graph, id: Id) -> Rc<[u64]> {
+        values(graph, id, self.roots[id].0, &mut self.known)
+    }
+}
+
 /// Adds tables while all of them come to at most `allowance` bytes.
 pub(super) fn tabulate(code: &mut Code, allowance: usize) {
     let live = code.sweep();
+    let mut roots = Roots::new(&code.graph, &live);
+    let mut wanted = vec![false; code.graph.len()];
+    common_uses(&code.graph, &code.steps, &mut |id| wanted[id] = true);
     let graph = &code.graph;
-    // The small value of which each node is a function, and the cost from there.
-    let mut roots = vec![(ZERO, 0); graph.len()];
-    let mut wanted = vec![false; graph.len()];
-    for &id in &live {
-        let operands = graph[id].node.operands();
-        let (mut root, mut total, mut single) = (ZERO, cost(graph, id), true);
-        for operand in operands {
-            if operand != ZERO && graph.constant(operand).is_none() {
-                let (from, spent) = roots[operand];
-                single &= from != ZERO && (root == ZERO || root == from);
-                (root, total) = (from, total + spent);
-            }
-        }
-        let narrows =
-            root == operands[0] && moves_bits(graph, id) && graph[id].max < graph[root].max;
-        let read = matches!(graph[id].node, Node::Read { .. } | Node::Counter(_));
-        if single && !narrows && !read && total <= DEAREST {
-            roots[id] = (root, total);
-        } else {
-            roots[id].0 = if graph[id].max <= GREATEST_ROOT { id } else { ZERO };
-            operands.iter().for_each(|&operand| wanted[operand] = true);
-        }
-    }
-    each_use(&mut code.steps, &mut |id| wanted[*id] = true);
     let mut left = allowance.saturating_sub(table_bytes(graph, &live));
     let mut chosen = vec![false; graph.len()];
     for &id in live.iter().rev() {
-        let (root, spent) = roots[id];
-        if !wanted[id] || spent == 0 {
+        if !wanted[id] {
             continue;
         }
+        let ((root, spent), node) = (roots.roots[id], graph[id].node);
         let bytes = (graph[root].max as usize + 1) * bytes_for(graph[id].max);
-        if spent > LOOKUP + bytes * BYTE && bytes <= left && !moves_bits(graph, id) {
+        // A table that only replaces arithmetic has to win clearly.
+        let is_lookup = |id: Id| matches!(graph[id].node, Node::Lookup(..));
+        let replaces =
+            is_lookup(id) || node.operands().into_iter().any(|a| a != root && is_lookup(a));
+        let price = LOOKUP + bytes * BYTE + if replaces { 0 } else { 2 * OPERATION };
+        if spent > price && bytes <= left && !moves_bits(graph, id) {
             (chosen[id], left) = (true, left - bytes);
+            wanted[root] = true;
         } else {
-            graph[id].node.operands().iter().for_each(|&operand| wanted[operand] = true);
+            let [a, b, c] = node.operands();
+            (wanted[a], wanted[b], wanted[c]) = (true, true, true);
         }
     }
     if chosen.contains(&true) {
-        let mut known = HashMap::new();
         code.rewrite(&live, |graph, id, map| {
-            let root = roots[id].0;
-            let entries = chosen[id].then(|| values(graph, id, root, &mut known).to_vec())?;
-            Some(graph.tabulated(entries, map[root]))
+            let entries = chosen[id].then(|| roots.values(graph, id).to_vec())?;
+            Some(graph.tabulated(entries, map[roots.roots[id].0]))
         });
     }
 }

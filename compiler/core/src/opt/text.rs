@@ -3,12 +3,17 @@
 //!
 //! It needs every symbol of a position to take the same number of bytes.
 
+use std::collections::BTreeSet;
+
 use pws_runtime::schema::Alphabet;
 
-use crate::Scheme;
-use crate::codec::{GIVE_UP, Reader};
-use crate::ir::{Builder, Expr, Port, Program, Role, Table, VarId, bit_length, mask};
+use super::affine::{Column, Forms};
+use super::execute::{Limits, execute};
+use super::graph::{Id, Node};
+use crate::codec::{GIVE_UP, Reader, Target};
+use crate::ir::{Builder, Expr, Port, Program, Role, Stmt, Table, VarId, bit_length, mask, walk};
 use crate::text::TextForm;
+use crate::{Mark, Scheme};
 
 /// Longer passwords, and wider symbols, are left to the general reader and printer.
 const MOST_SYMBOLS: u32 = 512;
@@ -125,19 +130,179 @@ impl Recogniser {
     }
 }
 
+/// Which of two neighbouring symbols is the higher when decoding joins them.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    FirstHigh,
+    FirstLow,
+}
+
+/// The order in which decoding joins most symbols as they are, if it does.
+fn joining(decode: &Program, target: Target) -> Option<Order> {
+    let mut code = execute(decode, target, Limits::new(decode, target.goal));
+    let symbols = code.inputs.iter().find(|port| port.role == Role::Symbols)?.vars[0].0 as usize;
+    let live = code.sweep();
+    let (graph, forms) = (&code.graph, Forms::ungated(&code.graph, &live));
+    let position = |source: Id| match graph[source].node {
+        Node::Read { memory, version: 0, index } if memory == symbols => graph.constant(index),
+        _ => None,
+    };
+    let mut joined = [BTreeSet::new(), BTreeSet::new()];
+    for &id in live.iter().filter(|&&id| forms.inner[id]) {
+        let columns = forms.get(id).columns.chunk_by(|a, b| a.source() == b.source());
+        for (a, b) in columns.clone().zip(columns.skip(1)) {
+            let (Some(first), Some(second)) = (position(a[0].source()), position(b[0].source()))
+            else {
+                continue;
+            };
+            let above =
+                |high: &[Column], low: &[Column]| high[0].value == low[low.len() - 1].value << 1;
+            if first.abs_diff(second) == 1 && (above(a, b) || above(b, a)) {
+                joined[usize::from(above(a, b) != (first < second))].insert(first.min(second));
+            }
+        }
+    }
+    let most = |pairs: &BTreeSet<u64>| 2 * pairs.len() > code.memories[symbols].len as usize;
+    joined.iter().position(most).map(|at| [Order::FirstHigh, Order::FirstLow][at])
+}
+
+/// Writes the code that finds the symbols in the text.
+struct Placing<'a> {
+    text: VarId,
+    symbols: VarId,
+    count: Expr,
+    starts: &'a [usize],
+}
+
+impl Placing<'_> {
+    fn one_by_one(&self, out: &mut Builder, recognisers: &[Recogniser]) {
+        let period = recognisers.len() as u128;
+        let stride = self.starts.get(recognisers.len()).map(|next| next - self.starts[0]);
+        for (first, recogniser) in recognisers.iter().enumerate() {
+            let starts: Vec<_> =
+                self.starts.iter().copied().skip(first).step_by(period as usize).collect();
+            let even =
+                stride.filter(|&step| starts.windows(2).all(|pair| pair[1] - pair[0] == step));
+            let rounds = self.count.add(period - 1 - first as u128).div(period);
+            out.each(rounds, starts.len() as u32, |out, round| {
+                let start = match (even, starts.first()) {
+                    (Some(step), Some(&start)) => round.mul(step as u128).add(start as u128),
+                    _ => lookup(starts.iter().copied(), &round),
+                };
+                let [known, symbol] = recogniser.read(out, self.text, &start);
+                out.check(known, GIVE_UP, 0);
+                out.store(self.symbols, round.mul(period).add(first as u128), symbol);
+            });
+        }
+    }
+
+    /// Reads several symbols into the low 24 bits of a word, with a table for each place in it.
+    /// A stray byte sets a flag for its place, and the top bit. The optimiser then moves the
+    /// symbols together, and cannot take the word apart, because the top bits overlap.
+    fn in_groups(&self, out: &mut Builder, [known, codes]: &[Table; 2], order: Order) {
+        let bits = bit_length(codes.max()).max(1);
+        let size = (24 / bits).min(6);
+        let low =
+            |place: u32| bits * if order == Order::FirstHigh { size - 1 - place } else { place };
+        let table = |place: u32| {
+            let entry = |(&known, &code)| {
+                if known == 1 { code << low(place) } else { (128 | 1 << place) << 24 }
+            };
+            Table::new(known.entries().iter().zip(codes.entries()).map(entry).collect())
+        };
+        let tables: Vec<Table> = (0..size).map(table).collect();
+        for (first, starts) in (0..).step_by(size as usize).zip(self.starts.chunks(size as usize)) {
+            let found = |(&start, table)| Expr::lookup(table, out.load(self.text, start as u128));
+            let word =
+                starts.iter().zip(&tables).map(found).fold(Expr::from(0), |all, one| all.or(one));
+            let word = out.snapshot(&word);
+            let flags =
+                |count: usize| ((1 << count.saturating_sub(first).min(starts.len())) - 1) << 24;
+            out.check(
+                word.and(lookup((0..=self.starts.len()).map(flags), &self.count)).equals(0),
+                GIVE_UP,
+                0,
+            );
+            for place in 0..starts.len() {
+                out.store(
+                    self.symbols,
+                    (first + place) as u128,
+                    word.bits(low(place as u32), bits),
+                );
+            }
+        }
+    }
+}
+
+/// The decoder without its `accept`s, if it has any and they are proved to leave printed
+/// passwords alone. What it takes is printed, so the whole decoder agrees; it gives up on the rest.
+fn for_printed(scheme: &Scheme) -> Option<Program> {
+    fn give_up(block: &mut [Stmt]) {
+        for stmt in block {
+            match stmt {
+                Stmt::Check { site, detail, .. } => (*site, *detail) = (GIVE_UP, 0.into()),
+                Stmt::If { then, otherwise, .. } => {
+                    [then, otherwise].into_iter().for_each(|block| give_up(block))
+                }
+                Stmt::For { body, .. } => give_up(body),
+                _ => {}
+            }
+        }
+    }
+    let alias = scheme.decode.output(Role::Alias)?.vars[0];
+    let is_mark = |stmt: &Stmt| matches!(stmt, Stmt::Mark(_));
+    // Whether encoding passes a statement without a check, and leaves its variables as they were.
+    let idle = |mark: &Stmt| {
+        let mut statements = scheme.encode.body.split_inclusive(is_mark);
+        let (Stmt::Mark(id), Some(code)) =
+            (mark, statements.find(|code| code.last() == Some(mark)))
+        else {
+            return false;
+        };
+        let Mark { made, consumed, .. } = &scheme.marks[id.0 as usize];
+        let [made, consumed] =
+            [made, consumed].map(|all| all.iter().flat_map(|w| &w.vars).collect::<Vec<_>>());
+        let mut idle = made == consumed && !made.is_empty();
+        walk(code, &mut |stmt| match stmt {
+            Stmt::Set { var, .. } => idle &= !made.contains(&var),
+            Stmt::Check { .. } => idle = false,
+            _ => {}
+        });
+        idle
+    };
+    let mut body = Vec::new();
+    for code in scheme.decode.body.split_inclusive(is_mark) {
+        let raises = |stmt: &Stmt| matches!(stmt, Stmt::Set { var, value, .. } if *var == alias && value.max() > 0);
+        let accepts = !body.is_empty() && code.iter().any(raises) && code.last().is_some_and(idle);
+        body.extend_from_slice(if accepts { &[] } else { code });
+    }
+    give_up(&mut body);
+    (body.len() < scheme.decode.body.len()).then(|| Program { body, ..scheme.decode.clone() })
+}
+
 /// Unoptimised readers for the text as it is printed, and with its separators left out.
-pub(crate) fn readers(scheme: &Scheme) -> Vec<Reader> {
+pub(crate) fn readers(scheme: &Scheme, target: Target) -> Vec<Reader> {
     let Some(form) = plain_form(scheme) else { return Vec::new() };
     let mut shapes =
         Vec::from([true, false].map(|separated| shape(form, scheme.length.1, separated)));
     shapes.dedup();
-    shapes.iter().filter_map(|shape| reader(scheme, form, shape)).collect()
+    let printed = for_printed(scheme);
+    let decode = printed.as_ref().unwrap_or(&scheme.decode);
+    let bytes = matches!(&form.alphabets[..], [only] if width(only) == Some(1));
+    let order = if bytes { joining(decode, target) } else { None };
+    shapes.iter().filter_map(|shape| reader(scheme, decode, shape, order)).collect()
 }
 
-fn reader(scheme: &Scheme, form: &TextForm, shape: &Shape) -> Option<Reader> {
+fn reader(
+    scheme: &Scheme,
+    decode: &Program,
+    shape: &Shape,
+    order: Option<Order>,
+) -> Option<Reader> {
+    let form = scheme.text.as_ref()?;
     let recognisers: Vec<_> =
         form.alphabets.iter().map(|a| Recogniser::new(a)).collect::<Option<_>>()?;
-    let Program { vars, mut inputs, outputs, body } = scheme.decode.clone();
+    let Program { vars, mut inputs, outputs, body } = decode.clone();
     let (symbols, length) = take_symbols(&mut inputs)?;
     let (least, most) = (scheme.length.0.max(1) as usize, scheme.length.1 as usize);
     let suffix = form.suffix().as_bytes();
@@ -160,22 +325,10 @@ fn reader(scheme: &Scheme, form: &TextForm, shape: &Shape) -> Option<Reader> {
         out.set(length, &count);
     }
 
-    let period = recognisers.len() as u128;
-    let stride = shape.starts.get(recognisers.len()).map(|next| next - shape.starts[0]);
-    for (first, recogniser) in recognisers.iter().enumerate() {
-        let starts: Vec<_> =
-            shape.starts.iter().copied().skip(first).step_by(period as usize).collect();
-        let even = stride.filter(|&step| starts.windows(2).all(|pair| pair[1] - pair[0] == step));
-        let rounds = count.add(period - 1 - first as u128).div(period);
-        out.each(rounds, starts.len() as u32, |out, round| {
-            let start = match (even, starts.first()) {
-                (Some(step), Some(&start)) => round.mul(step as u128).add(start as u128),
-                _ => lookup(starts.iter().copied(), &round),
-            };
-            let [known, symbol] = recogniser.read(out, text, &start);
-            out.check(known, GIVE_UP, 0);
-            out.store(symbols, round.mul(period).add(first as u128), symbol);
-        });
+    let place = Placing { text, symbols, count: count.clone(), starts: &shape.starts };
+    match (&recognisers[..], order) {
+        ([Recogniser::Byte(tables)], Some(order)) => place.in_groups(&mut out, tables, order),
+        _ => place.one_by_one(&mut out, &recognisers),
     }
     let within = |&end: &usize| shape.literals.partition_point(|&(at, _)| at < end);
     out.each(

@@ -86,10 +86,30 @@ impl Writer {
         })
     }
 
+    /// A rotation, fields that are kept below a count, or a comparison with a special value.
+    fn idiom(&mut self, depth: u32) -> Expr {
+        let (value, count) = (self.expr(depth.min(1)), self.expr(0));
+        let fields = (0..self.rng.u32(2..9)).map(|at| (u128::from(at), value.bits(4 * at, 4)));
+        match self.rng.u8(0..3) {
+            0 => {
+                let bits = self.pick(&[32, 64, 128]);
+                let (value, count) = (value.and(mask(bits)), count.rem(u128::from(bits)));
+                let mut counts = [Expr::from(u128::from(bits)).sub(&count), count];
+                self.rng.shuffle(&mut counts);
+                value.shl(&counts[0]).and(mask(bits)).or(value.shr(&counts[1]))
+            }
+            1 => fields.fold(0.into(), |all: Expr, (at, field)| {
+                all.shl(4).or(Expr::from(at).below(count.and(7)).select(field, 0))
+            }),
+            _ => fields.fold(0.into(), |any: Expr, (_, field)| any.or(field.differs(15))),
+        }
+    }
+
     fn condition(&mut self, depth: u32) -> Expr {
         let op = self.pick(&[Op::Eq, Op::Ne, Op::Ne, Op::Lt, Op::Le]);
         let (a, b) = (self.expr(depth), self.expr(depth.saturating_sub(1)));
         match self.rng.u8(0..4) {
+            0 if self.rng.bool() => self.idiom(0).and(1),
             0 => a.and(1),
             1 => Expr::binary(op, a.and(3), b.and(3)),
             _ => Expr::binary(op, a, b),
@@ -106,6 +126,9 @@ impl Writer {
             return self.out.load(var, index);
         }
         let depth = depth - 1;
+        if self.rng.u8(0..30) == 0 {
+            return self.idiom(depth);
+        }
         let linear = self.style == Style::Linear && self.rng.u8(0..12) != 0;
         if self.rng.u8(0..40) == 0 {
             return self.fields(depth);

@@ -107,7 +107,14 @@ fn decodes_alike(scheme: &Scheme, codec: &Codec, data: &Data, symbols: &[u16], r
     assert_eq!(found, expected, "{} for {:?}", scheme.name, codec.target);
     let Some(form) = scheme.text.as_ref().filter(|_| !codec.readers.is_empty()) else { return };
     let mut text = form.print(symbols).into_bytes();
-    assert_eq!(read(scheme, codec, &given, &text), Some(expected), "{}", scheme.name);
+    // A reader may leave out the `accept`s, and then takes only what is printed.
+    match read(scheme, codec, &given, &text) {
+        None => assert!(
+            cells(&expected.unwrap_or(vec![(Role::Alias, vec![1])]), Role::Alias) == Some(&[1])
+                && scheme.decode.output(Role::Alias).is_some()
+        ),
+        Some(found) => assert_eq!(found, expected, "{}", scheme.name),
+    }
     let at = rng.usize(..text.len());
     text[at] ^= 1 << rng.u8(..8);
     if let Some(found) = read(scheme, codec, &given, &text) {

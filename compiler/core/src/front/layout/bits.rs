@@ -11,10 +11,30 @@ use crate::front::place::Place;
 use crate::front::range::Range;
 use crate::front::value::Num;
 use crate::front::{Checker, Res, limits};
-use crate::ir::Expr;
+use crate::ir::{Expr, VarId, bit_length, mask};
 
 /// Up to this many elements of a list whose length is known are wired one by one.
 const WIRED: u32 = 256;
+
+/// The most bits of a part of varying size that passes through one number.
+const BUNDLED: u64 = 48;
+
+/// A short list or a choice as one number, so that the stream is visited once for all of it.
+struct Bundle {
+    bits: VarId,
+    /// How many bits it has at its longest.
+    room: u64,
+    /// The stream's offset at its start.
+    start: u64,
+}
+
+/// The width of parts that are only numbers.
+fn plain_width(parts: &[Part]) -> Option<u64> {
+    let plain = |flat: &Flat| {
+        matches!(flat, Flat::Run(_) | Flat::Part(Part::Number(..) | Part::Via { .. }))
+    };
+    size::of(parts).fixed().filter(|_| flatten(parts, false, false).iter().all(plain))
+}
 
 struct Transfer<'g> {
     stream: Stream,
@@ -100,12 +120,7 @@ impl Checker<'_> {
                     };
                     self.repeat_bits(transfer, repeat, &count)?;
                 }
-                Flat::Part(Part::Choice { tag, arms }) => {
-                    transfer.stream.settle(&mut self.b);
-                    for (code, parts) in arms {
-                        self.when(tag.held().equals(*code), |this| this.settled(transfer, parts))?;
-                    }
-                }
+                Flat::Part(Part::Choice { tag, arms }) => self.choice_bits(transfer, tag, arms)?,
                 Flat::Part(Part::Pad { multiple, value, order, span }) => {
                     self.padding(transfer, *multiple, value, *order, *span)?;
                 }
@@ -113,6 +128,85 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    fn choice_bits(
+        &mut self,
+        transfer: &mut Transfer,
+        tag: &Place,
+        arms: &[(u128, Vec<Part>)],
+    ) -> Res<()> {
+        let widths: Option<Vec<u64>> = arms.iter().map(|arm| plain_width(&arm.1)).collect();
+        let Some(widths) = widths.filter(|widths| widths.iter().all(|&width| width <= BUNDLED))
+        else {
+            transfer.stream.settle(&mut self.b);
+            for (code, parts) in arms {
+                self.when(tag.held().equals(*code), |this| this.settled(transfer, parts))?;
+            }
+            return Ok(());
+        };
+        let bundle = self.open_bundle(transfer, widths.iter().copied().max().unwrap_or(0));
+        let used = self.b.var("used", bit_length(bundle.room.into()), 1);
+        self.b.set(used, 0);
+        for ((code, parts), width) in arms.iter().zip(widths) {
+            self.when(tag.held().equals(*code), |this| {
+                this.b.set(used, u128::from(width));
+                this.bundled(transfer, &bundle, parts, width, 0.into())
+            })?;
+        }
+        self.close_bundle(transfer, &bundle, self.b.get(used));
+        Ok(())
+    }
+
+    fn open_bundle(&mut self, transfer: &mut Transfer, room: u64) -> Bundle {
+        let stream = &mut transfer.stream;
+        let bundle =
+            Bundle { bits: self.b.var("bundle", room as u32, 1), room, start: stream.at.offset };
+        let first = match transfer.total {
+            Some(_) => stream.read(&mut self.b, room as u32, stream.order),
+            None => 0.into(),
+        };
+        self.b.set(bundle.bits, first);
+        bundle
+    }
+
+    /// Passes parts of a fixed width, which stand `offset` bits into a bundle.
+    fn bundled(
+        &mut self,
+        outer: &Transfer,
+        bundle: &Bundle,
+        parts: &[Part],
+        width: u64,
+        offset: Expr,
+    ) -> Res<()> {
+        let order = outer.stream.order;
+        let low = match order {
+            Order::Lsb => offset,
+            Order::Msb => Expr::from(u128::from(bundle.room - width)).sub(offset),
+        };
+        let (stream, total) = (Stream::new(order, width, false), outer.total.clone());
+        let mut inner = Transfer { stream, total, ..*outer };
+        let (bits, width) = (self.b.get(bundle.bits), width as u32);
+        if inner.total.is_some() {
+            inner.stream.write(&mut self.b, &bits.shr(low).and(mask(width)), width, order);
+            inner.stream.rewind(&mut self.b);
+            return self.pass_bits(&mut inner, parts);
+        }
+        self.pass_bits(&mut inner, parts)?;
+        inner.stream.rewind(&mut self.b);
+        let value = inner.stream.read(&mut self.b, width, order);
+        self.b.set(bundle.bits, bits.or(value.shl(low)));
+        Ok(())
+    }
+
+    /// Moves past the `used` bits of a bundle.
+    fn close_bundle(&mut self, transfer: &mut Transfer, bundle: &Bundle, used: Expr) {
+        let (stream, writing) = (&mut transfer.stream, transfer.total.is_none());
+        if writing {
+            let bits = self.b.get(bundle.bits);
+            stream.write(&mut self.b, &bits, bundle.room as u32, stream.order);
+        }
+        stream.shorten(&mut self.b, bundle.start, used, writing);
     }
 
     /// Passes parts inside a loop or a branch.
@@ -168,11 +262,23 @@ impl Checker<'_> {
     }
 
     fn repeat_bits(&mut self, transfer: &mut Transfer, repeat: &Repeat, count: &Num) -> Res<()> {
+        let most = count.range.hi.as_u32();
+        if let (None, Some(width @ 1..)) = (count.constant(), plain_width(&repeat.parts))
+            && width * u64::from(most) <= BUNDLED
+        {
+            let bundle = self.open_bundle(transfer, width * u64::from(most));
+            let offset = self.b.get(repeat.counter).mul(u128::from(width));
+            let body =
+                self.block(|this| this.bundled(transfer, &bundle, &repeat.parts, width, offset))?;
+            self.b.repeat(repeat.counter, count.exact(), most, body);
+            self.close_bundle(transfer, &bundle, count.exact().mul(u128::from(width)));
+            return Ok(());
+        }
         let width = size::of(&repeat.parts).fixed().filter(|_| transfer.stream.at.moving.is_none());
         let Some((count, width)) = count.constant().map(|count| count.as_u32()).zip(width) else {
             transfer.stream.settle(&mut self.b);
             let body = self.block(|this| this.settled(transfer, &repeat.parts))?;
-            self.b.repeat(repeat.counter, count.exact(), count.range.hi.as_u32(), body);
+            self.b.repeat(repeat.counter, count.exact(), most, body);
             return Ok(());
         };
         // A group of rounds fills whole chunks, so that each group has the same shifts.
@@ -246,11 +352,7 @@ impl Checker<'_> {
             stream.write(&mut self.b, &value.held().shl(unused), room as u32, order);
         }
         if count.constant().is_none() {
-            let stream = &mut transfer.stream;
-            stream.flush(&mut self.b);
-            stream.at.offset = start;
-            let moving = stream.settle(&mut self.b);
-            self.b.set(moving, self.b.get(moving).add(count));
+            transfer.stream.shorten(&mut self.b, start, count, transfer.total.is_none());
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Default for Cursor {
 }
 
 pub struct Stream {
-    order: Order,
+    pub order: Order,
     /// The bits in a chunk.
     pub chunk: u32,
     /// The most bits that either side has.
@@ -130,8 +130,11 @@ impl Stream {
         };
         for from in (start..end).step_by(chunk as usize) {
             let width = (end - from).min(chunk) as u32;
-            let (at, phase) = self.locate(builder, moving, from);
             let bits = gather(&pieces, from, width, self.order);
+            if bits.max() == 0 {
+                continue;
+            }
+            let (at, phase) = self.locate(builder, moving, from);
             let pair = builder.snapshot(&match self.order {
                 Order::Lsb => bits.shl(phase),
                 Order::Msb => bits.shl(u128::from(2 * self.chunk - width)).shr(phase),
@@ -165,6 +168,18 @@ impl Stream {
         }
         self.at = Cursor { moving: Some(moving), ..Cursor::default() };
         moving
+    }
+
+    /// Makes what was passed since the offset `start` only `count` bits long. If it was written,
+    /// the rest of it was zeros.
+    pub fn shorten(&mut self, builder: &mut Builder, start: u64, count: Expr, writing: bool) {
+        if writing && self.buffer.is_none() {
+            self.head.retain(|piece| piece.start < start);
+        }
+        self.flush(builder);
+        self.at.offset = start;
+        let moving = self.settle(builder);
+        builder.set(moving, builder.get(moving).add(count));
     }
 
     /// Goes back to the start, to read.

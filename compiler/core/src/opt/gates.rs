@@ -1,0 +1,83 @@
+//! Masks a whole word at once where each of its fields is kept only under a condition.
+//!
+//! An unrolled loop of varying length leaves one selection for each element. When they all depend
+//! on one small number, a table gives the mask, and the fields can be moved together.
+
+use std::collections::HashMap;
+
+use super::code::Code;
+use super::graph::{Graph, Id, Node, ZERO};
+use super::tabulate::Roots;
+use crate::ir::Op;
+
+/// `value & masks[root]`
+#[derive(Clone)]
+struct Gate {
+    root: Id,
+    value: Id,
+    masks: Vec<u64>,
+    /// How many selections it stands for.
+    selections: usize,
+}
+
+pub(super) fn merge_gates(code: &mut Code) {
+    let live = code.sweep();
+    let is_gate = |&&id: &&Id| matches!(code.graph[id].node, Node::Select(_, _, ZERO));
+    if live.iter().filter(is_gate).nth(3).is_none() {
+        return;
+    }
+    let mut roots = Roots::new(&code.graph, &live);
+    let mut gates = HashMap::new();
+    code.rewrite(&live, |graph, id, map| {
+        let gate = gate(graph, id, map, &mut roots, &gates)?;
+        let made = (gate.selections > 1).then(|| {
+            let mask = graph.tabulated(gate.masks.clone(), map[gate.root]);
+            graph.binary(Op::And, gate.value, mask)
+        });
+        gates.insert(id, gate);
+        made
+    });
+}
+
+fn gate(
+    graph: &mut Graph,
+    id: Id,
+    map: &[Id],
+    roots: &mut Roots,
+    gates: &HashMap<Id, Gate>,
+) -> Option<Gate> {
+    // Any value is a gate that is always open.
+    let under = |graph: &Graph, id: Id, root: Id| match gates.get(&id) {
+        Some(gate) if gate.root == root => gate.clone(),
+        _ => {
+            let masks = vec![graph[map[id]].ones; graph[root].max as usize + 1];
+            Gate { root, value: map[id], masks, selections: 0 }
+        }
+    };
+    match graph[id].node {
+        Node::Select(condition, a, ZERO) => {
+            let root = roots.of(condition).filter(|&root| root != condition)?;
+            let mut gate = under(graph, a, root);
+            let open = roots.values(graph, condition);
+            gate.masks.iter_mut().zip(&*open).for_each(|(mask, &open)| *mask *= open & 1);
+            Some(Gate { selections: gate.selections + 1, ..gate })
+        }
+        Node::Binary(op @ (Op::Shl | Op::Shr | Op::And), a, b) => {
+            let (number, gate) = (graph.constant(b)?, gates.get(&a)?);
+            let masks = gate.masks.iter().map(|&mask| graph.apply(op, mask, number)).collect();
+            Some(Gate { value: graph.binary(op, gate.value, b), masks, ..*gate })
+        }
+        Node::Binary(Op::Or | Op::Xor, a, b) => {
+            let root = gates.get(&a).or(gates.get(&b))?.root;
+            let (a, b) = (under(graph, a, root), under(graph, b, root));
+            let (p, q) = (graph[a.value].ones, graph[b.value].ones);
+            (p & q == 0).then(|| Gate {
+                root,
+                value: graph.binary(Op::Or, a.value, b.value),
+                masks: a.masks.iter().zip(&b.masks).map(|(x, y)| x & p | y & q).collect(),
+                selections: a.selections + b.selections,
+            })
+        }
+        _ => None,
+    }
+}
