@@ -12,22 +12,37 @@ use crate::bytecode::Binary;
 pub struct Memory<'a> {
     pub cells: &'a [Cell<u64>],
     pub entries: &'a [u64],
+    cell_mask: usize,
+    entry_mask: usize,
 }
 
-impl Memory<'_> {
+impl<'a> Memory<'a> {
+    /// The compiler drops the bounds checks only in a function that this is inlined into.
+    #[inline(always)]
+    pub fn new(cells: &'a [Cell<u64>], entries: &'a [u64]) -> Self {
+        let [cell_mask, entry_mask] =
+            [cells.len(), entries.len()].map(|len| (len as u32).wrapping_sub(1) as usize);
+        Memory {
+            cells: &cells[..=cell_mask],
+            entries: &entries[..=entry_mask],
+            cell_mask,
+            entry_mask,
+        }
+    }
+
     #[inline(always)]
     pub fn get(self, cell: u64) -> u64 {
-        self.cells[cell as usize & (self.cells.len() - 1)].get()
+        self.cells[cell as usize & self.cell_mask].get()
     }
 
     #[inline(always)]
     pub fn set(self, cell: u64, number: u64) {
-        self.cells[cell as usize & (self.cells.len() - 1)].set(number);
+        self.cells[cell as usize & self.cell_mask].set(number);
     }
 
     #[inline(always)]
     pub fn entry(self, start: u64, index: u64) -> u64 {
-        self.entries[start.wrapping_add(index) as usize & (self.entries.len() - 1)]
+        self.entries[start.wrapping_add(index) as usize & self.entry_mask]
     }
 }
 

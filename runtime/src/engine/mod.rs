@@ -5,6 +5,7 @@
 //! of one kind, and last [`run`]. Most loops also get a plan for running them by [`columns`].
 
 mod columns;
+mod conditions;
 mod memory;
 mod operand;
 mod ops;

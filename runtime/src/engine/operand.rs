@@ -21,7 +21,9 @@ pub enum Form {
     Row(Kind, Row),
     Sum(Sum),
     /// One if all of these tests hold.
-    Tests(Vec<Row>),
+    All(Vec<Row>),
+    /// One unless all of these tests hold. There are at least two.
+    NotAll(Vec<Row>),
 }
 
 /// A number, fields and look-ups, combined by one operation.

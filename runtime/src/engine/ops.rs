@@ -84,6 +84,10 @@ pub enum Kind {
     XorLookups,
     OrLookups,
     AddLookups,
+    /// `a` if all of terms `c..d` pass their tests, or else `b`.
+    ChooseByOne,
+    ChooseByTwo,
+    ChooseByMany,
     /// Copies `d` cells from cell `c` to the cell of `out`.
     Copy,
     /// Goes to exit `out.cell` unless [`Row::holds`].
@@ -105,7 +109,18 @@ impl Kind {
     /// Whether a row's `c..d` is a range of terms.
     pub fn has_terms(self) -> bool {
         use Kind::*;
-        matches!(self, XorFields | OrFields | AddFields | XorLookups | OrLookups | AddLookups)
+        matches!(
+            self,
+            XorFields
+                | OrFields
+                | AddFields
+                | XorLookups
+                | OrLookups
+                | AddLookups
+                | ChooseByOne
+                | ChooseByTwo
+                | ChooseByMany
+        )
     }
 }
 
@@ -133,8 +148,16 @@ impl Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
     pub bits: Bits,
-    /// A field's factor, or where a look-up's table starts.
+    /// A field's factor, where a look-up's table starts, or what a test adds to the bits.
     pub with: u64,
+    /// The greatest sum that passes a test. In other terms, zero marks the last of its row.
+    pub span: u64,
+}
+
+impl Term {
+    pub fn new(bits: Bits, with: u64) -> Term {
+        Term { bits, with, span: 1 }
+    }
 }
 
 /// Rows of one kind, run in order.

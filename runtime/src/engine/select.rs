@@ -3,6 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::conditions::is_test;
 use super::operand::{Form, Operand, Sum, ones_up_to};
 use super::ops::{Bits, Kind, Row, Term, ZERO};
 use super::schedule::Schedule;
@@ -15,6 +16,8 @@ pub struct Selector<'a> {
     pub space: &'a mut Space,
     pub schedule: Schedule,
     pub terms: Vec<Term>,
+    /// Whether the rows are for running by columns, where a test is best a row of its own.
+    pub by_columns: bool,
 }
 
 /// The top of a stack that has been verified to be deep enough.
@@ -23,7 +26,11 @@ pub fn pop<const N: usize>(stack: &mut Vec<Operand>) -> [Operand; N] {
     core::array::from_fn(|_| operands.next().expect("N operands were drained"))
 }
 
-impl Selector<'_> {
+impl<'a> Selector<'a> {
+    pub fn new(space: &'a mut Space) -> Self {
+        Selector { space, schedule: Schedule::default(), terms: Vec::new(), by_columns: false }
+    }
+
     /// Applies an instruction that is no statement, and that reads no variable.
     pub fn compute(&mut self, instruction: Instruction, stack: &mut Vec<Operand>) {
         let value = match instruction {
@@ -88,7 +95,7 @@ impl Selector<'_> {
     }
 
     /// An index, as something to read and a number to add to that.
-    fn index(&mut self, mut index: Operand) -> (Bits, u64) {
+    pub fn index(&mut self, mut index: Operand) -> (Bits, u64) {
         let offset = match &mut index.form {
             Form::Sum(sum) if sum.is(Binary::Add) => core::mem::take(&mut sum.number),
             _ => 0,
@@ -96,16 +103,8 @@ impl Selector<'_> {
         (self.bits(index), offset)
     }
 
-    /// Tests that all hold exactly if a condition is one.
-    pub fn tests(&mut self, condition: Operand) -> Vec<Row> {
-        match condition.form {
-            Form::Tests(tests) => tests,
-            _ => vec![Row { a: self.bits(condition), c: u64::MAX, d: u64::MAX - 1, ..Row::EMPTY }],
-        }
-    }
-
     /// The last row of a value. Any others are written.
-    fn row(&mut self, value: Operand) -> (Kind, Row) {
+    pub fn row(&mut self, value: Operand) -> (Kind, Row) {
         match value.form {
             Form::Number(number) => {
                 (Kind::Move, Row { a: self.space.constant(number), ..Row::EMPTY })
@@ -113,18 +112,8 @@ impl Selector<'_> {
             Form::Bits(a) => (Kind::Move, Row { a, ..Row::EMPTY }),
             Form::Row(kind, row) => (kind, row),
             Form::Sum(sum) => self.total(sum),
-            Form::Tests(tests) => match tests[..] {
-                [only] => (Kind::Test, only),
-                _ => {
-                    let mut results = tests.into_iter().map(|test| Form::Row(Kind::Test, test));
-                    let mut all = results.next().unwrap_or(Form::Number(1));
-                    for next in results {
-                        let [a, b] = [all, next].map(|form| Operand::new(form, 1));
-                        all = self.pair(Kind::And, a, b, 1).form;
-                    }
-                    self.row(Operand::new(all, 1))
-                }
-            },
+            Form::All(ref tests) if tests.len() == 1 => (Kind::Test, tests[0]),
+            Form::All(_) | Form::NotAll(_) => self.truth(value),
         }
     }
 
@@ -144,21 +133,29 @@ impl Selector<'_> {
             return (of_lookups, self.gather(first, &lookups));
         }
         if number != 0 {
-            fields.push(Term { bits: self.space.constant(number), with: 1 });
+            fields.push(Term::new(self.space.constant(number), 1));
         }
         let first = fields.iter().position(|field| field.with == 1);
         let first = first.map_or(ZERO, |at| fields.remove(at).bits);
         let row = |a, b, c| Row { a, b, c, ..Row::EMPTY };
         match fields[..] {
             [] => (Kind::Move, row(first, ZERO, 0)),
-            [Term { bits, with: 1 }] => (pair, row(first, bits, 0)),
-            [Term { bits, with: u64::MAX }] => (Kind::Sub, row(first, bits, 0)),
-            [Term { bits, with }] => (Kind::MulAdd, row(bits, first, with)),
+            [Term { bits, with: 1, .. }] => (pair, row(first, bits, 0)),
+            [Term { bits, with: u64::MAX, .. }] => (Kind::Sub, row(first, bits, 0)),
+            [Term { bits, with, .. }] => (Kind::MulAdd, row(bits, first, with)),
             _ => (of_fields, self.gather(first, &fields)),
         }
     }
 
+    /// A row that combines `a` and these terms, of which there is at least one.
     fn gather(&mut self, a: Bits, terms: &[Term]) -> Row {
+        let row = self.list(a, terms);
+        self.terms[row.d as usize - 1].span = 0;
+        row
+    }
+
+    /// A row on `a` and these terms.
+    pub fn list(&mut self, a: Bits, terms: &[Term]) -> Row {
         let c = self.terms.len() as u64;
         self.terms.extend(terms);
         Row { a, c, d: self.terms.len() as u64, ..Row::EMPTY }
@@ -169,7 +166,7 @@ impl Selector<'_> {
         match value.form {
             Form::Number(number) => Sum { number, ..Sum::default() },
             Form::Sum(sum) if fits(&sum) => sum,
-            _ => Sum { fields: vec![Term { bits: self.bits(value), with: 1 }], ..Sum::default() },
+            _ => Sum { fields: vec![Term::new(self.bits(value), 1)], ..Sum::default() },
         }
     }
 
@@ -181,7 +178,7 @@ impl Selector<'_> {
             Some(index) => Operand::number(self.space.entries[(table.start + index) as usize]),
             None => {
                 let (bits, offset) = self.index(index);
-                let lookups = vec![Term { bits, with: table.start.wrapping_add(offset) }];
+                let lookups = vec![Term::new(bits, table.start.wrapping_add(offset))];
                 Operand::new(Form::Sum(Sum { lookups, ..Sum::default() }), table.ones)
             }
         }
@@ -195,17 +192,6 @@ impl Selector<'_> {
             Some(_) => Operand::number(most & ones),
             None => self.pair(kind, value, Operand::number(0), ones),
         }
-    }
-
-    /// One of two values.
-    pub fn select(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
-        if let Some(condition) = condition.constant() {
-            return if condition != 0 { then } else { otherwise };
-        }
-        let (ones, condition) = (then.ones | otherwise.ones, self.bits(condition));
-        let (c, d) = (condition.cell.into(), condition.mask.rotate_left(condition.turn));
-        let row = Row { a: self.bits(then), b: self.bits(otherwise), c, d, ..Row::EMPTY };
-        Operand::new(Form::Row(Kind::Select, row), ones)
     }
 
     /// An operation on two values.
@@ -224,17 +210,11 @@ impl Selector<'_> {
                 let negative = self.scale(b, u64::MAX);
                 self.binary(Add, a, negative)
             }
-            (Xor, _, Some(1)) if matches!(&a.form, Form::Tests(tests) if tests.len() == 1) => {
-                let test = self.tests(a)[0];
-                self.test(test, false)
+            (Xor, _, Some(1)) if is_test(&a) => self.not(a),
+            (And | Or, ..) if a.ones | b.ones == 1 && (is_test(&a) || is_test(&b)) => {
+                self.connect(operation, a, b)
             }
             (Add | Or | Xor, ..) => self.combine(operation, a, b),
-            (And, ..) if a.ones | b.ones == 1 && [&a, &b].into_iter().any(is_tests) => {
-                let (a, b) = (self.tests(a), self.tests(b));
-                let (mut more, fewer) = if a.len() < b.len() { (b, a) } else { (a, b) };
-                more.extend(fewer);
-                Operand::new(Form::Tests(more), 1)
-            }
             (Eq | Ne | Lt | Le, ..) => self.compare(operation, a, b),
             _ => {
                 let (kind, ones) = match operation {
@@ -250,7 +230,8 @@ impl Selector<'_> {
         }
     }
 
-    fn pair(&mut self, kind: Kind, a: Operand, b: Operand, ones: u64) -> Operand {
+    /// A row on two values.
+    pub fn pair(&mut self, kind: Kind, a: Operand, b: Operand, ones: u64) -> Operand {
         let row = Row { a: self.bits(a), b: self.bits(b), ..Row::EMPTY };
         Operand::new(Form::Row(kind, row), ones)
     }
@@ -328,42 +309,4 @@ impl Selector<'_> {
         let free = apart && a.operation.is_none() && b.operation.is_none();
         Operand::new(Form::Sum(a.join(b, (!free).then_some(operation))), ones)
     }
-
-    fn compare(&mut self, operation: Binary, a: Operand, b: Operand) -> Operand {
-        // `a < b` is the opposite of `b <= a`.
-        let (a, b) = if operation == Binary::Lt { (b, a) } else { (a, b) };
-        let holds = matches!(operation, Binary::Eq | Binary::Le);
-        let test = match (operation, a.constant(), b.constant()) {
-            (Binary::Eq | Binary::Ne, _, Some(number)) => self.within(a, number, 0),
-            (Binary::Eq | Binary::Ne, ..) => Row { a: self.bits(a), b: self.bits(b), ..Row::EMPTY },
-            (_, _, Some(max)) => self.within(a, 0, max),
-            (_, Some(min), _) => self.within(b, min, u64::MAX - min),
-            _ if (a.ones | b.ones) >> 63 == 0 => {
-                Row { a: self.bits(b), b: self.bits(a), d: u64::MAX >> 1, ..Row::EMPTY }
-            }
-            _ if holds => return self.pair(Kind::Le, a, b, 1),
-            _ => return self.pair(Kind::Lt, b, a, 1),
-        };
-        self.test(test, holds)
-    }
-
-    /// The test for a value from `min` to `min + span`.
-    fn within(&mut self, value: Operand, min: u64, span: u64) -> Row {
-        let (a, offset) = self.index(value);
-        Row { a, c: offset.wrapping_sub(min), d: span, ..Row::EMPTY }
-    }
-
-    /// One if the test's outcome is `holds`.
-    fn test(&mut self, test: Row, holds: bool) -> Operand {
-        let test = match (holds, test.d) {
-            (_, u64::MAX) => return Operand::number(holds.into()),
-            (true, _) => test,
-            (false, span) => Row { c: test.c.wrapping_sub(span + 1), d: !span - 1, ..test },
-        };
-        Operand::new(Form::Tests(vec![test]), 1)
-    }
-}
-
-fn is_tests(value: &Operand) -> bool {
-    matches!(value.form, Form::Tests(_))
 }

@@ -79,6 +79,10 @@ impl Space {
         self.temporaries[self.taken - 1]
     }
 
+    pub(super) fn is_temporary(&self, cell: u32) -> bool {
+        self.temporaries.binary_search(&cell).is_ok()
+    }
+
     /// The first lane of one of the columns that all loops share. A spare cell comes before it.
     pub(super) fn column(&mut self, position: usize) -> u32 {
         while self.columns.len() <= position {

@@ -1,16 +1,17 @@
 //! Walks a routine's statements, and turns its blocks into jumps.
 
+use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::mem;
 
 use super::columns::{Loop, Plan};
-use super::operand::Operand;
-use super::ops::{Bits, Compiled, Exit, Kind, Row};
+use super::operand::{Form, Operand};
+use super::ops::{Bits, Compiled, Exit, Kind, Row, Term, ZERO};
 use super::schedule::Schedule;
 use super::select::{Selector, pop};
 use super::space::Space;
-use super::verify::Outline;
+use super::verify::{Outline, Uses};
 use crate::bytecode::{Instruction, Routine};
 
 /// The most cells that are copied by a row each.
@@ -24,6 +25,8 @@ pub struct Binding {
     pub outputs: Vec<bool>,
     /// Variables that start as a copy, each with the first cell to copy.
     pub copies: Vec<(u32, u32)>,
+    /// Scalar inputs that are never written, each with the value that it is taken to have.
+    pub known: Vec<(u32, u64)>,
 }
 
 /// What is known of a routine's variables.
@@ -52,7 +55,8 @@ impl Variables<'_> {
 
     /// Whether a variable is an output, or more instructions than this read it.
     pub fn is_read_more(self, variable: u32, reads: u32) -> bool {
-        self.binding.outputs[variable as usize] || self.outline.reads[variable as usize] > reads
+        self.binding.outputs[variable as usize]
+            || self.outline.uses[variable as usize].reads.count > reads
     }
 }
 
@@ -73,6 +77,12 @@ struct Translator<'a> {
     plans: Vec<Plan>,
     stack: Vec<Operand>,
     open: Vec<Open>,
+    /// Where each open block ends.
+    ends: Vec<usize>,
+    /// Scalars that are never stored, since they only name a number or some bits of a cell.
+    aliases: BTreeMap<u32, Operand>,
+    /// Whether this statement has read a variable that it, or later code, may write.
+    unsettled: bool,
 }
 
 /// Translates a routine that has been verified.
@@ -84,12 +94,18 @@ pub fn translate(
 ) -> Compiled {
     space.release();
     let variables = Variables { routine, outline, binding };
-    let selector = Selector { space, schedule: Schedule::default(), terms: Vec::new() };
-    let (exits, plans, stack, open) = Default::default();
-    let mut translator = Translator { variables, selector, exits, plans, stack, open };
+    let selector = Selector::new(space);
+    let aliases = binding.known.iter().map(|&(at, number)| (at, Operand::number(number))).collect();
+    let (exits, plans, stack, open, ends, unsettled) = Default::default();
+    let mut translator =
+        Translator { variables, selector, exits, plans, stack, open, ends, aliases, unsettled };
     binding.copies.iter().for_each(|&(variable, from)| translator.copy(variable, from));
-    (0..routine.code.len()).for_each(|at| translator.step(at));
-    let Translator { selector, exits, plans, .. } = translator;
+    for at in 0..routine.code.len() {
+        translator.step(at);
+        translator.follow(at);
+    }
+    let Translator { mut selector, exits, plans, .. } = translator;
+    selector.terms.resize(selector.terms.len().next_power_of_two(), Term::new(ZERO, 0));
     Compiled { ops: selector.schedule.ops, terms: selector.terms, exits, plans }
 }
 
@@ -110,16 +126,15 @@ impl Translator<'_> {
     fn step(&mut self, at: usize) {
         let (selector, stack, variables) = (&mut self.selector, &mut self.stack, self.variables);
         match variables.routine.code[at] {
-            Instruction::Get(variable) => {
-                stack.push(selector.load(variables.cells(variable), Operand::number(0)));
-            }
-            Instruction::Load(variable) => {
-                let [index] = pop(stack);
-                stack.push(selector.load(variables.cells(variable), index));
+            read @ (Instruction::Get(variable) | Instruction::Load(variable)) => {
+                let [index] = if read.operands() == 0 { [Operand::number(0)] } else { pop(stack) };
+                let alias = self.aliases.get(&variable).cloned();
+                stack
+                    .push(alias.unwrap_or_else(|| selector.load(variables.cells(variable), index)));
             }
             Instruction::Set(variable) => {
                 let [value] = pop(stack);
-                selector.store(variables.cells(variable), Operand::number(0), value);
+                self.set(variable, value, at);
             }
             Instruction::Store(variable) => {
                 let [index, value] = pop(stack);
@@ -138,7 +153,7 @@ impl Translator<'_> {
             }
             Instruction::For(counter, limit) => {
                 let body = &variables.routine.code[at + 1..variables.outline.ends[at] as usize];
-                self.enter(&Loop { body, counter, limit });
+                self.enter(body, counter, limit);
             }
             Instruction::End => self.close(),
             Instruction::Unless => {
@@ -151,21 +166,57 @@ impl Translator<'_> {
         }
     }
 
+    /// Keeps track of where the next instruction stands.
+    fn follow(&mut self, at: usize) {
+        let Variables { routine, outline, .. } = self.variables;
+        self.ends.pop_if(|end| *end == at);
+        self.ends.extend(Some(outline.ends[at] as usize).filter(|&end| end != 0));
+        match routine.code[at] {
+            Instruction::Get(variable) | Instruction::Load(variable) => {
+                self.unsettled |= outline.uses[variable as usize].writes.last > at;
+            }
+            instruction => self.unsettled &= !instruction.is_statement(),
+        }
+    }
+
+    /// Sets a scalar. If the value costs nothing, and cannot change before the last read, the
+    /// reads take it directly.
+    fn set(&mut self, variable: u32, value: Operand, at: usize) {
+        let Uses { reads, writes } = self.variables.outline.uses[variable as usize];
+        let free = match value.form {
+            Form::Number(_) => true,
+            Form::Bits(bits) => !self.unsettled && !self.selector.space.is_temporary(bits.cell),
+            _ => false,
+        };
+        let inside = at < reads.first && self.ends.last().is_none_or(|&end| reads.last < end);
+        let cells = self.variables.cells(variable);
+        if free
+            && inside
+            && cells.len == 1
+            && writes.count == 1
+            && !self.variables.binding.outputs[variable as usize]
+        {
+            self.aliases.insert(variable, value);
+        } else {
+            self.selector.store(cells, Operand::number(0), value);
+        }
+    }
+
     /// Adds an operation that jumps. No temporary cell is live across one.
     fn control(&mut self, kind: Kind, rows: Vec<Row>) -> usize {
         self.selector.space.release();
         self.selector.schedule.control(kind, rows)
     }
 
-    fn enter(&mut self, of: &Loop) {
+    fn enter(&mut self, body: &[Instruction], counter: u32, limit: u32) {
+        let of = Loop { body, counter, limit, aliases: &self.aliases };
         let [count] = pop(&mut self.stack);
         let (a, c) = (self.selector.bits(count), self.selector.space.reserve(2).into());
         let plan = of.plan(self.variables, self.selector.space);
         let b = Bits::whole(if plan.is_some() { self.plans.len() as u32 } else { u32::MAX });
         self.plans.extend(plan);
-        let enter =
-            self.control(Kind::Enter, vec![Row { a, b, c, d: of.limit.into(), ..Row::EMPTY }]);
-        self.open.push(Open::Loop { enter, counter: of.counter });
+        let enter = self.control(Kind::Enter, vec![Row { a, b, c, d: limit.into(), ..Row::EMPTY }]);
+        self.open.push(Open::Loop { enter, counter });
     }
 
     fn close(&mut self) {

@@ -11,10 +11,30 @@ pub struct Outline {
     pub steps: u64,
     /// At the position of each instruction that starts a block, that of the one that ends it.
     pub ends: Vec<u32>,
-    /// For each variable, how many instructions read it.
-    pub reads: Vec<u32>,
-    /// For each variable, whether any instruction writes it.
-    pub written: Vec<bool>,
+    /// How each variable is used.
+    pub uses: Vec<Uses>,
+}
+
+/// The instructions that read a variable, and those that write it.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub reads: Places,
+    pub writes: Places,
+}
+
+/// Some positions in the code.
+#[derive(Clone, Copy, Default)]
+pub struct Places {
+    pub count: u32,
+    pub first: usize,
+    pub last: usize,
+}
+
+impl Places {
+    fn add(&mut self, at: usize) {
+        let first = if self.count == 0 { at } else { self.first };
+        *self = Places { count: self.count + 1, first, last: at };
+    }
 }
 
 /// Checks a routine that may use `tables` tables, and stop at the sites that `is_site` allows.
@@ -29,8 +49,7 @@ pub fn verify(
     let mut outline = Outline {
         steps: 0,
         ends: vec![0; code.len()],
-        reads: vec![0; variables.len()],
-        written: vec![false; variables.len()],
+        uses: vec![Uses::default(); variables.len()],
     };
     // Each open block, with how often the code around it can run.
     let mut open: Vec<(usize, u64)> = Vec::new();
@@ -42,10 +61,10 @@ pub fn verify(
         let unknown = LoadError::Invalid("an instruction names no variable");
         match instruction {
             Get(variable) | Load(variable) => {
-                *outline.reads.get_mut(variable as usize).ok_or(unknown)? += 1;
+                outline.uses.get_mut(variable as usize).ok_or(unknown)?.reads.add(at);
             }
             Set(variable) | Store(variable) | For(variable, _) => {
-                *outline.written.get_mut(variable as usize).ok_or(unknown)? = true;
+                outline.uses.get_mut(variable as usize).ok_or(unknown)?.writes.add(at);
             }
             Lookup(table) => ensure((table as usize) < tables, "an instruction names no table")?,
             Fail(site) => ensure(is_site(site), "an instruction names no check")?,

@@ -21,6 +21,8 @@ pub struct Linked {
     pub encode: Compiled,
     pub decode: Compiled,
     pub choose: Compiled,
+    /// `choose` for the first attempt when no field is given: without a seed, and with one.
+    pub choose_first: [Compiled; 2],
     /// Each with its least and greatest number of bytes.
     pub readers: Vec<(usize, usize, Compiled)>,
     pub printer: Option<Compiled>,
@@ -47,6 +49,26 @@ pub struct Homes {
     pub seeded: usize,
     pub seed: usize,
     pub attempt: usize,
+}
+
+/// How a routine will be called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    General,
+    Reader,
+    FirstSalt { seeded: bool },
+}
+
+impl Purpose {
+    /// The value that an input always has.
+    fn input(self, role: Role) -> Option<u64> {
+        match (self, role) {
+            (Purpose::FirstSalt { .. }, Role::Given(_) | Role::Attempt) => Some(0),
+            (Purpose::FirstSalt { seeded }, Role::Seeded) => Some(seeded.into()),
+            (Purpose::FirstSalt { seeded: false }, Role::Seed) => Some(0),
+            _ => None,
+        }
+    }
 }
 
 struct Linker<'a> {
@@ -95,17 +117,19 @@ pub fn link(image: &Image, code: &Code, limits: Limits) -> Result<([Block; 3], L
     limits.check(space.cells, 0)?;
 
     let mut linker = Linker { image, code, limits, blocks: &blocks, homes, text_len, space };
-    let (encode, mut encoding) = linker.routine(&code.encode, false)?;
-    let (decode, mut decoding) = linker.routine(&code.decode, false)?;
-    let (choose, choosing) = linker.routine(&code.choose, false)?;
+    let (encode, mut encoding) = linker.routine(&code.encode, Purpose::General)?;
+    let (decode, mut decoding) = linker.routine(&code.decode, Purpose::General)?;
+    let (choose, choosing) = linker.routine(&code.choose, Purpose::General)?;
+    let mut first = |seeded| linker.routine(&code.choose, Purpose::FirstSalt { seeded });
+    let choose_first = [first(false)?.0, first(true)?.0];
     let (mut readers, mut printer) = (Vec::new(), None);
     for ((min, max), routine) in &code.readers {
-        let (reader, steps) = linker.routine(routine, true)?;
+        let (reader, steps) = linker.routine(routine, Purpose::Reader)?;
         decoding = decoding.saturating_add(steps);
         readers.push((*min as usize, *max as usize, reader));
     }
     if let Some(routine) = &code.printer {
-        let (compiled, steps) = linker.routine(routine, false)?;
+        let (compiled, steps) = linker.routine(routine, Purpose::General)?;
         (printer, encoding) = (Some(compiled), encoding.max(steps));
     }
     // The host's part of an attempt costs a little too, and the best attempt is run again.
@@ -115,7 +139,18 @@ pub fn link(image: &Image, code: &Code, limits: Limits) -> Result<([Block; 3], L
     let (engine, capacity) = (linker.space.into(), capacity as usize);
     Ok((
         blocks,
-        Linked { engine, homes, encode, decode, choose, readers, printer, affordable, capacity },
+        Linked {
+            engine,
+            homes,
+            encode,
+            decode,
+            choose,
+            choose_first,
+            readers,
+            printer,
+            affordable,
+            capacity,
+        },
     ))
 }
 
@@ -137,7 +172,12 @@ fn text_cells(routine: &Routine) -> usize {
 
 impl Linker<'_> {
     /// A routine, and the most steps that it takes.
-    fn routine(&mut self, routine: &Routine, reader: bool) -> Result<(Compiled, u64), LoadError> {
+    fn routine(
+        &mut self,
+        routine: &Routine,
+        purpose: Purpose,
+    ) -> Result<(Compiled, u64), LoadError> {
+        let reader = purpose == Purpose::Reader;
         let sites = self.image.sites.len();
         let is_site = |site| (site as usize) < sites || (reader && site == GIVE_UP);
         let outline = verify(routine, self.code.tables.len(), is_site)?;
@@ -154,6 +194,7 @@ impl Linker<'_> {
                 ensure(before.is_none(), "a variable is in two outputs")?;
             }
         }
+        let mut known = Vec::new();
         let outputs: Vec<_> = cells.iter().map(Option::is_some).collect();
         let (mut copies, mut consumed, mut steps) = (Vec::new(), BTreeSet::new(), outline.steps);
         for port in &routine.inputs {
@@ -161,23 +202,26 @@ impl Linker<'_> {
                 let home = self.home(routine, port.role, word, variable, reader)?;
                 ensure(consumed.insert(variable), "a variable is in two inputs")?;
                 let at = variable as usize;
-                let spoilt = outline.written[at] || produced.contains(&port.role);
+                let spoilt = outline.uses[at].writes.count > 0 || produced.contains(&port.role);
                 if cells[at].is_none() && !spoilt {
                     cells[at] = Some(home);
-                } else if cells[at] != Some(home) && (outputs[at] || outline.reads[at] > 0) {
+                    known.extend(purpose.input(port.role).map(|number| (variable, number)));
+                } else if cells[at] != Some(home)
+                    && (outputs[at] || outline.uses[at].reads.count > 0)
+                {
                     copies.push((variable, home));
                     steps = steps.saturating_add(routine.variables[at].len.into());
                 }
             }
         }
-        let used = |at: usize| outline.written[at] || outline.reads[at] > 0;
+        let used = |at: usize| outline.uses[at].writes.count + outline.uses[at].reads.count > 0;
         let cells =
             routine.variables.iter().zip(cells).enumerate().map(|(at, (variable, cell))| {
                 cell.unwrap_or_else(|| {
                     self.space.reserve(if used(at) { variable.len.into() } else { 0 })
                 })
             });
-        let binding = Binding { cells: cells.collect(), outputs, copies };
+        let binding = Binding { cells: cells.collect(), outputs, copies, known };
         self.limits.check(self.space.cells, steps)?;
         let compiled = translate(routine, &outline, &binding, &mut self.space);
         self.limits.check(self.space.cells, 0)?;

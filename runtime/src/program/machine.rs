@@ -53,9 +53,7 @@ impl<'p> Machine<'p> {
             cells: program.linked.engine.memory(),
             trust: Default::default(),
             symbols: vec![0; program.length().1 as usize],
-            text: Vec::with_capacity(
-                program.linked.capacity.max(8 * program.linked.homes.printed.1),
-            ),
+            text: vec![0; program.linked.capacity.max(8 * program.linked.homes.printed.1)],
         };
         machine.cells[program.linked.homes.length] = program.length().1.into();
         for (block, ty) in program.schema().types().iter().enumerate() {
@@ -167,22 +165,21 @@ impl<'p> Machine<'p> {
         let Some(printer) = &linked.printer else { return self.encode_and_print(salting) };
         self.run_encoder(printer, salting)?;
         let (first, words) = linked.homes.printed;
-        self.text.clear();
-        self.text.extend(self.cells[first..][..words].iter().flat_map(|word| word.to_le_bytes()));
-        self.text.truncate(self.cells[linked.homes.text_length] as usize);
-        Ok(&self.text)
+        for (bytes, word) in
+            self.text.as_chunks_mut().0.iter_mut().zip(&self.cells[first..][..words])
+        {
+            *bytes = word.to_le_bytes();
+        }
+        Ok(self.text.get(..self.cells[linked.homes.text_length] as usize).unwrap_or_default())
     }
 
     fn encode_and_print(&mut self, salting: Salting) -> Result<&[u8], Failure<'p>> {
         let count = self.encode_symbols(salting)?.len();
         let (symbols, text) = (&self.symbols[..count], &mut self.text);
-        let Some(tables) = self.program.tables() else {
-            text.clear();
-            text.extend(print_hex(symbols));
-            return Ok(text);
+        let len = match self.program.tables() {
+            Some(tables) => tables.print_into(symbols, text),
+            None => text.iter_mut().zip(print_hex(symbols)).map(|(to, digit)| *to = digit).count(),
         };
-        text.resize(self.program.linked.capacity, 0);
-        let len = tables.print_into(symbols, text);
         Ok(&text[..len])
     }
 
@@ -299,12 +296,17 @@ impl<'p> Machine<'p> {
         }
         self.cells[homes.seeded] = seed.is_some().into();
         self.cells[homes.seed] = seed.map_or(0, |seed| (seed ^ seed >> 32) & u64::from(u32::MAX));
+        let first = match given.contains(&true) {
+            true => &linked.choose,
+            false => &linked.choose_first[usize::from(seed.is_some())],
+        };
         let mut best = None;
         for attempt in 0..image.attempts {
             if attempt == linked.affordable {
                 return Err(Failure::Stopped { site: exhausted, detail: attempt });
             }
-            match self.attempt(encoder, attempt) {
+            match self.attempt(encoder, if attempt == 0 { first } else { &linked.choose }, attempt)
+            {
                 Ok(()) if self.cells[homes.shunned] == 0 => return Ok(()),
                 Ok(()) if !matches!(best, Some(Ok(_))) => best = Some(Ok(attempt)),
                 Err(stop) if !image.sites[stop.site as usize].salted => {
@@ -314,14 +316,16 @@ impl<'p> Machine<'p> {
                 _ => {}
             }
         }
-        let outcome = best.unwrap_or(Ok(0)).and_then(|attempt| self.attempt(encoder, attempt));
+        let outcome = best
+            .unwrap_or(Ok(0))
+            .and_then(|attempt| self.attempt(encoder, &linked.choose, attempt));
         outcome.map_err(|stop| self.failure(stop))
     }
 
     #[inline]
-    fn attempt(&mut self, encoder: &Compiled, attempt: u32) -> Result<(), Stop> {
+    fn attempt(&mut self, encoder: &Compiled, choose: &Compiled, attempt: u32) -> Result<(), Stop> {
         self.cells[self.program.linked.homes.attempt] = attempt.into();
-        self.run(&self.program.linked.choose)?;
+        self.run(choose)?;
         self.run(encoder)
     }
 }

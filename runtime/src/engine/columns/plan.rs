@@ -125,7 +125,7 @@ impl Planner<'_> {
         };
         let looks_up = matches!(kind, Kind::XorLookups | Kind::OrLookups | Kind::AddLookups);
         let mut parts = vec![row.a];
-        for &Term { bits: a, with: c } in &terms[row.c as usize..row.d as usize] {
+        for &Term { bits: a, with: c, .. } in &terms[row.c as usize..row.d as usize] {
             parts.push(match (looks_up, c) {
                 (false, 1) => a,
                 (false, _) => self.fresh(Kind::MulAdd, Row { a, c, ..Row::EMPTY }),

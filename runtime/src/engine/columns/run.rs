@@ -9,7 +9,8 @@ use crate::engine::ops::{Kind, Row};
 
 /// Runs the first of a loop's `count` rounds, and gives how many: all, unless a check fails.
 #[inline(never)]
-pub fn run(plan: &Plan, memory: Memory, count: u64) -> u64 {
+pub fn run(plan: &Plan, cells: &[Cell<u64>], entries: &[u64], count: u64) -> u64 {
+    let memory = Memory::new(cells, entries);
     let mut stretch = Stretch { memory, start: 0, lanes: count.min(LANES.into()) as usize };
     for &(cell, column) in &plan.fills {
         let number = memory.get(cell.into());
@@ -37,7 +38,8 @@ impl<'a> Stretch<'a> {
     }
 
     /// Runs a step, and gives whether its check, if it is one, passes in all lanes.
-    fn step(self, step: &Step) -> bool {
+    fn step(mut self, step: &Step) -> bool {
+        self.memory = Memory::new(self.memory.cells, self.memory.entries);
         let memory = self.memory;
         match *step {
             Step::Rounds(to) => {

@@ -9,7 +9,6 @@ use super::{Index, Line, Plan, WORTHWHILE};
 use crate::bytecode::{Binary, Instruction};
 use crate::engine::operand::{Form, Operand, ones_up_to};
 use crate::engine::ops::{Bits, Kind, Row};
-use crate::engine::schedule::Schedule;
 use crate::engine::select::{Selector, pop};
 use crate::engine::space::Space;
 use crate::engine::translate::Variables;
@@ -22,6 +21,8 @@ pub struct Loop<'a> {
     pub body: &'a [Instruction],
     pub counter: u32,
     pub limit: u32,
+    /// The variables that stand for values from before the loop.
+    pub aliases: &'a BTreeMap<u32, Operand>,
 }
 
 /// A variable, and its cell in each round.
@@ -73,7 +74,7 @@ impl Loop<'_> {
             variables,
             written: self.body.iter().filter_map(target).collect(),
             rounds: space.temporary(),
-            selector: Selector { space, schedule: Schedule::default(), terms: Vec::new() },
+            selector: Selector { by_columns: true, ..Selector::new(space) },
             before: BTreeMap::new(),
             stored: Stored::new(),
             scattered: Vec::new(),
@@ -156,6 +157,9 @@ impl Tracer<'_> {
         if variable == self.of.counter {
             let ones = ones_up_to(u64::from(self.of.limit) - 1);
             return Some(Operand::new(Form::Bits(Bits::whole(self.rounds)), ones));
+        }
+        if let Some(value) = self.of.aliases.get(&variable) {
+            return Some(value.clone());
         }
         let written = self.written.get_mut(&variable).map(|reads| *reads += 1).is_some();
         match self.line(&index).filter(|line| written || line.stride != 0) {
