@@ -84,7 +84,8 @@ fn salts_are_given_preferred_or_drawn() {
     };
     assert_eq!(chosen(None, None), "{ a: 1, b: 0 }");
     salt.set("b", 3).unwrap();
-    let drawn: std::collections::BTreeSet<_> = (0..40).map(|n| chosen(Some(&salt), Some(n))).collect();
+    let drawn: std::collections::BTreeSet<_> =
+        (0..40).map(|n| chosen(Some(&salt), Some(n))).collect();
     assert_eq!(Vec::from_iter(drawn), ["{ a: 1, b: 3 }", "{ a: 2, b: 3 }", "{ a: 3, b: 3 }"]);
     let mut shunned = program.salt();
     shunned.set("a", 0).unwrap();
@@ -121,7 +122,8 @@ fn cells_outside_their_types_are_refused_only_while_they_are_live() {
     let program = program(EVERYTHING);
     let mut machine = program.machine();
     let plain = machine.encode(Salting::Lowest).unwrap().to_owned();
-    let [mode, name, slots, pet, big] = ["mode", "name", "slots", "pet", "big"].map(|n| leaf(&program, n));
+    let [mode, name, slots, pet, big] =
+        ["mode", "name", "slots", "pet", "big"].map(|n| leaf(&program, n));
     let cases: [(&[(usize, usize, u128)], Option<&str>); 11] = [
         (&[(mode, 0, 2)], Some("mode")),
         (&[(mode, 0, 1 << 64 | 1)], Some("mode")),

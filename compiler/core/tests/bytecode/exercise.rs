@@ -16,7 +16,8 @@ pub fn exercise(bytes: &[u8]) -> Result<(), LoadError> {
     assert!(!listing(&image).is_empty());
     let program = Program::with_limits(image, LIMITS)?;
     let _ = program.check_examples();
-    let encoded = program.encode_with(&program.state(), Options { seed: Some(7), ..Default::default() });
+    let encoded =
+        program.encode_with(&program.state(), Options { seed: Some(7), ..Default::default() });
     let examples = program.examples().iter().take(2).map(|example| example.password.clone());
     for text in examples.chain(encoded.map(|encoded| encoded.password)) {
         match program.decode(&text) {

@@ -88,7 +88,8 @@ fn memory_and_time_are_bounded_before_anything_runs() {
     let deep = (0..200).fold(Type::Bool, |ty, _| array(ty, 1));
     assert!(refusal(&with_state(deep, None)).contains("nested too deeply"));
     // Sharing makes a small file stand for 2^60 fields.
-    let shared = (0..60).fold(Type::Bool, |ty, _| Type::Struct(record([ty.clone(), ty], None).into()));
+    let shared =
+        (0..60).fold(Type::Bool, |ty, _| Type::Struct(record([ty.clone(), ty], None).into()));
     assert!(matches!(Program::new(with_state(shared, None)), Err(LoadError::TooLarge { .. })));
     assert!(refusal(&with_state(Type::Bool, Some(Value::Number(2)))).contains("a default"));
 }
@@ -107,8 +108,10 @@ fn the_search_for_a_salt_stays_within_the_steps() {
     let mut image = Image { attempts: u32::MAX, ..image(EVERYTHING) };
     image.sites[0].salted = true;
     let refuse = vec![Push(0), Unless, Push(0), Fail(0)];
-    (image.code.encode, image.code.printer) = (Routine { code: refuse, ..Routine::default() }, None);
-    let program = Program::with_limits(image, Limits { steps: 1 << 16, ..Limits::default() }).unwrap();
+    (image.code.encode, image.code.printer) =
+        (Routine { code: refuse, ..Routine::default() }, None);
+    let program =
+        Program::with_limits(image, Limits { steps: 1 << 16, ..Limits::default() }).unwrap();
     assert!(program.encode(&program.state()).unwrap_err().message.contains("ran out of steps"));
 }
 

@@ -17,7 +17,7 @@ fn version_1_files_open_and_run() {
         let decoded = program.decode(password).unwrap();
         assert_eq!(decoded.state.to_string(), state);
         assert_eq!(program.encode(&decoded.state).unwrap().password, password);
-        // That went round the printer, and this goes round the readers.
+        // So far the readers may have run, but not the printer. This is the other way round.
         let mut machine = program.machine();
         machine.decode(&format!("\u{3000}{password}")).unwrap();
         assert_eq!(machine.encode(Salting::Given), Ok(password));
