@@ -72,7 +72,17 @@ fn bytes(program: &Program) -> usize {
             ir::Node::Lookup(table, _) if tables.insert(table.clone()) => {
                 4 + table.entries().len() * ir::bit_length(table.max()).div_ceil(8) as usize
             }
-            _ => 4,
+            ir::Node::Load(..) | ir::Node::Lookup(..) => 3,
+            ir::Node::Binary(Op::Shl | Op::Shr, _, places) => {
+                places.constant().map_or(12, |n| n as usize % 8)
+            }
+            ir::Node::Binary(_, _, b) => match b.node() {
+                ir::Node::Const(_) => 2,
+                ir::Node::Load(..) | ir::Node::Lookup(..) => 1,
+                // The left operand waits in memory.
+                _ => 8,
+            },
+            ir::Node::Unary(..) | ir::Node::Select(..) => 16,
         };
         own + expr.operands().map(|operand| measure(operand, tables)).sum::<usize>()
     }
@@ -310,9 +320,9 @@ impl Plan<'_> {
         let bits = sources.iter().map(|source| width(self.graph[source.1].max)).max()?;
         let mut entries = Vec::new();
         for &(_, cell, id) in &sources {
-            entries.extend(
-                (0..1 << bits).map(|value| u128::from(self.evaluate(id, cell, value) & 0xFF)),
-            );
+            entries.extend((0..1 << bits).map(|value| {
+                u128::from(self.evaluate(id, cell, value) & mask(width(self.graph[id].ones)) as u64)
+            }));
         }
         let (out, count) = (&mut self.out, sources.len() as u32);
         let mut given = sources[0].0.0;
@@ -326,15 +336,12 @@ impl Plan<'_> {
             out.store(plane.var, plane.cell, u128::from(plane.form.constant));
         }
         let (row, rest) = (out.var("row", 8, 1), out.var("rest", 8, 1));
-        out.set(row, 0);
+        let first_rows =
+            Table::new((0..).zip(&rows).filter(|row| row.1.1 == 0).map(|row| row.0).collect());
         out.each(u128::from(count).into(), count, |out, i| {
             out.set(rest, substitute(entries, &i, bits, out.load(given, &i)));
-            let rounds = if widths.iter().all(|&bits| bits == widths[0]) {
-                u128::from(widths[0]).into()
-            } else {
-                Expr::lookup(&Table::new(widths.iter().map(|&bits| bits.into()).collect()), i)
-            };
-            out.each(rounds, 8, |out, _| {
+            out.set(row, Expr::lookup(&first_rows, i));
+            let round = out.nested(|out| {
                 let add_row = out.nested(|out| {
                     for Plane { var, cell, form, .. } in &self.planes {
                         let entry = |&(id, bit): &(Id, u32)| {
@@ -353,6 +360,7 @@ impl Plan<'_> {
                 out.set(rest, out.get(rest).shr(1));
                 out.set(row, out.get(row).add(1));
             });
+            out.each(8.into(), 8, |out, _| out.branch(out.get(rest).differs(0), round, Vec::new()));
         });
         Some(())
     }

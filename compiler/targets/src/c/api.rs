@@ -88,7 +88,7 @@ impl Unit<'_> {
             // Such a pointer is worth its place in a 6502's zero page.
             let uses = [format!("{name}->"), format!("{name}[")]
                 .map(|use_| body.as_str().matches(&use_).count());
-            let register = if uses[0] + 2 * uses[1] > 3 { "register " } else { "" };
+            let register = if uses[0] + 4 * uses[1] > 3 { "register " } else { "" };
             parameters.push(format!("{register}{ty}{name}"));
         }
         let mut lines: Vec<&str> = body.as_str().lines().collect();

@@ -9,7 +9,7 @@ use super::code::{Code, Width, number, put};
 use super::errors::has_detail;
 use super::expr::{Place, Printer, range};
 use super::ports::{Cursor, Mover, Record, counter, outside};
-use super::prepare::{loads, stores};
+use super::prepare::{as_while, loads, stores};
 use super::storage::{Frame, Lives};
 use super::support::declaration;
 use super::types::field_names;
@@ -110,11 +110,12 @@ impl Body<'_, '_> {
     fn each(&mut self, count: &str, max: u32, statement: &str) {
         if statement.contains('@') {
             let i = counter(&mut self.frame, 0, max);
-            put!(
-                self.code,
-                "for ({i} = 0; {i} < {count}; ++{i}) {{\n{}\n}}",
-                statement.replace('@', &i)
-            );
+            let statement = statement.replace('@', &i);
+            if max > 0 && count == number(max) {
+                put!(self.code, "{i} = 0;\ndo {{\n{statement}\n}} while (++{i} != {count});");
+            } else {
+                put!(self.code, "for ({i} = 0; {i} < {count}; ++{i}) {{\n{statement}\n}}");
+            }
         } else {
             self.code.line(statement);
         }
@@ -314,6 +315,12 @@ impl Body<'_, '_> {
                     self.code.line("} else {");
                     self.block(otherwise);
                 }
+                self.code.line("}");
+            }
+            Stmt::For { .. } if let Some((rest, round)) = as_while(self.program, stmt) => {
+                let rest = self.printer().condition(rest);
+                put!(self.code, "while ({rest}) {{");
+                self.block(round);
                 self.code.line("}");
             }
             Stmt::For { counter, count, body, .. } => {

@@ -111,6 +111,9 @@ impl Printer<'_> {
             Node::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, ..) => {
                 self.exact(&if wanted { expr.clone() } else { expr.not() }).text
             }
+            Node::Binary(Op::And | Op::Shr, ..) if let Some(bits) = unshifted(expr) => {
+                format!("{}{}", if wanted { "" } else { "!" }, self.exact(&bits).text)
+            }
             // Compilers warn of such arithmetic as a condition.
             Node::Binary(Op::Mul | Op::Shl, ..) | Node::Select(..) => {
                 format!("({} {} 0)", self.exact(expr).text, if wanted { "!=" } else { "==" })
@@ -264,15 +267,8 @@ impl Printer<'_> {
     }
 
     fn compare(&mut self, op: Op, a: &Expr, b: &Expr) -> Term {
-        // Bits that are only tested need not be shifted down.
-        if let (Op::Eq | Op::Ne, Node::Binary(Op::And, field, bits), Some(0)) =
-            (op, a.node(), b.constant())
-            && let (Node::Binary(Op::Shr, whole, places), Some(bits)) =
-                (field.node(), bits.constant())
-            && let Some(places) =
-                places.constant().filter(|&places| bits << places <= Width::Half.max())
-        {
-            return self.compare(op, &whole.and(bits << places), b);
+        if let (Op::Eq | Op::Ne, Some(0), Some(bits)) = (op, b.constant(), unshifted(a)) {
+            return self.compare(op, &bits, b);
         }
         let (x, y) = balance(self.compared(a, b), self.compared(b, a));
         let text = match op {
@@ -308,6 +304,17 @@ pub fn range(expr: &Expr) -> (u128, u128) {
         _ => (0, expr.max()),
     };
     if max > Width::Word.max() { (0, Width::Word.max()) } else { (min, max) }
+}
+
+/// The bits of a field where they stand, which is enough to test it for zero.
+fn unshifted(field: &Expr) -> Option<Expr> {
+    let (shifted, bits) = match field.node() {
+        Node::Binary(Op::And, shifted, bits) => (shifted, bits.constant()?),
+        _ => (field, mask(bit_length(range(field).1))),
+    };
+    let Node::Binary(Op::Shr, whole, places) = shifted.node() else { return None };
+    let bits = Op::Shl.apply(bits, places.constant()?);
+    (bits <= Width::Half.max()).then(|| whole.and(bits))
 }
 
 fn literal(value: u128, need: u32) -> Term {

@@ -28,7 +28,7 @@ pub fn prepare(program: &Program, detailed: &dyn Fn(SiteId) -> bool, small: bool
     rewrite(&mut program, &mut steady_loop);
     unwritten::clear(&mut program);
     if small {
-        rewrite(&mut program, &mut flatten);
+        flatten(&mut program);
     }
     program
 }
@@ -88,6 +88,21 @@ fn steady_loop(builder: &mut Builder, mut stmt: Stmt) {
         }
     }
     builder.block.push(stmt);
+}
+
+/// The test and the round of a loop that C can write as `while`: it does nothing once some
+/// variable is zero, and halves that in each round, of which it has enough.
+pub fn as_while<'a>(program: &Program, stmt: &'a Stmt) -> Option<(&'a Expr, &'a [Stmt])> {
+    let Stmt::For { counter, count, body, .. } = stmt else { return None };
+    let [Stmt::If { condition, then, otherwise }] = &body[..] else { return None };
+    let rest = tested(condition)?;
+    let Node::Load(var, index) = rest.node() else { return None };
+    let halve = Stmt::Set { var: *var, index: index.clone(), value: rest.shr(1) };
+    let (before, after) = then.split_at(then.iter().position(|stmt| *stmt == halve)?);
+    let only = [before, &after[1..]].iter().all(|others| !stores(others).contains(var));
+    let enough = count.constant()? >= u128::from(program.var(*var).bits);
+    (only && enough && is_simple(rest) && otherwise.is_empty() && !loads(body).contains(counter))
+        .then_some((rest, then))
 }
 
 /// The variables that a block writes.

@@ -1,7 +1,11 @@
 //! Rewrites that make a program smaller under an 8-bit compiler.
 
-use pws_compiler::ir::{Builder, Expr, Node, Op, Program, Stmt, Table, VarId, walk};
+use pws_compiler::ir::{
+    Builder, Expr, Node, Op, Program, Stmt, Table, Var, VarId, bit_length, mask, walk,
+};
 
+use super::code::Width;
+use super::expr::range;
 use super::prepare::{hold, is_simple, rewrite};
 
 /// A loop is smaller than this many copies.
@@ -91,48 +95,90 @@ fn replace_table(program: &mut Program, old: &Table, new: &dyn Fn(Expr) -> Expr)
 
 /// Puts indexes, and values for elements, in variables of their own. An 8-bit compiler then
 /// reaches an element with one indexed instruction, and not through a pointer on its stack.
-pub fn flatten(builder: &mut Builder, stmt: Stmt) {
-    let stmt = match stmt {
-        Stmt::Set { var, index, value } => {
-            let mut value = flat(builder, &value);
-            let index = flat_index(builder, &index, builder.vars[var.0 as usize].len as usize);
-            let bits = builder.vars[var.0 as usize].bits;
-            if index.constant().is_none() && bits <= 8 && !is_simple(&value) {
-                value = hold(builder, &value, (1 << bits) - 1);
+pub fn flatten(program: &mut Program) {
+    let given = program.inputs.iter().flat_map(|port| port.vars.clone()).collect::<Vec<_>>();
+    rewrite(program, &mut |builder, mut stmt| {
+        let mut flat = Flattener { builder, given: &given };
+        match &mut stmt {
+            Stmt::Set { var, index, value } => {
+                let Var { bits, len, .. } = flat.builder.vars[var.0 as usize];
+                *value = flat.expr(value, Width::of(bits).bits());
+                *index = flat.index(index, len as usize);
+                if index.constant().is_none() && bits <= 8 && !is_simple(value) {
+                    *value = hold(flat.builder, value, mask(bits));
+                }
             }
-            Stmt::Set { var, index, value }
+            Stmt::If { condition, .. } | Stmt::Check { condition, .. } => {
+                *condition = flat.expr(condition, 32)
+            }
+            Stmt::For { .. } | Stmt::Mark(_) => {}
         }
-        Stmt::If { condition, then, otherwise } => {
-            Stmt::If { condition: flat(builder, &condition), then, otherwise }
-        }
-        Stmt::Check { condition, site, detail } => {
-            Stmt::Check { condition: flat(builder, &condition), site, detail }
-        }
-        stmt => stmt,
-    };
-    builder.block.push(stmt);
+        builder.block.push(stmt);
+    });
 }
 
-fn flat(builder: &mut Builder, expr: &Expr) -> Expr {
-    match expr.node() {
-        Node::Load(var, _) => {
-            let len = builder.vars[var.0 as usize].len as usize;
-            expr.map(|index| flat_index(builder, index, len))
+struct Flattener<'a> {
+    builder: &'a mut Builder,
+    /// The inputs, which may be behind the caller's pointers.
+    given: &'a [VarId],
+}
+
+impl Flattener<'_> {
+    /// An expression with the same low `need` bits.
+    fn expr(&mut self, expr: &Expr, need: u32) -> Expr {
+        match expr.node() {
+            Node::Load(var, _) => {
+                let len = self.builder.vars[var.0 as usize].len as usize;
+                expr.map(|index| self.index(index, len))
+            }
+            Node::Lookup(table, _) => expr.map(|index| self.index(index, table.entries().len())),
+            Node::Binary(op, a, b) => {
+                let need = match (op, b.constant()) {
+                    (Op::And, Some(bits)) => need.min(Width::holding(bits).bits()),
+                    (Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, _) => need,
+                    _ => 32,
+                };
+                let (mut a, mut b) = (self.expr(a, need), self.expr(b, need));
+                // cc65 2.18 may fetch a left operand again from a scratch register that the shift
+                // which made it has since cleared.
+                if b.constant().is_none()
+                    && need.min(bit_length(range(&a).1)) <= 16
+                    && shifts_a_word(&a)
+                {
+                    a = hold(
+                        self.builder,
+                        &if need < 32 { a.and(mask(need)) } else { a },
+                        mask(need),
+                    );
+                }
+                if !is_simple(&b)
+                    && matches!(b.node(), Node::Load(var, _) if self.given.contains(var))
+                {
+                    b = hold(self.builder, &b, mask(32));
+                }
+                Expr::binary(*op, a, b)
+            }
+            _ => expr.map(|operand| self.expr(operand, 32)),
         }
-        Node::Lookup(table, _) => {
-            expr.map(|index| flat_index(builder, index, table.entries().len()))
+    }
+
+    /// A variable, or a variable plus a constant, that is this index into `len` cells.
+    fn index(&mut self, index: &Expr, len: usize) -> Expr {
+        if let Node::Binary(Op::Add, rest, offset) = index.node()
+            && let Some(offset) = offset.constant().filter(|_| index.max() <= mask(32))
+        {
+            return self.index(rest, len.saturating_sub(offset as usize)).add(offset);
         }
-        _ => expr.map(|operand| flat(builder, operand)),
+        let index = self.expr(index, 32);
+        if is_simple(&index) {
+            index
+        } else {
+            hold(self.builder, &index, len.saturating_sub(1) as u128)
+        }
     }
 }
 
-/// A variable, or a variable plus a constant, that is this index into `len` cells.
-fn flat_index(builder: &mut Builder, index: &Expr, len: usize) -> Expr {
-    if let Node::Binary(Op::Add, rest, offset) = index.node()
-        && let Some(offset) = offset.constant().filter(|_| index.max() <= u128::from(u32::MAX))
-    {
-        return flat_index(builder, rest, len.saturating_sub(offset as usize)).add(offset);
-    }
-    let index = flat(builder, index);
-    if is_simple(&index) { index } else { hold(builder, &index, len.saturating_sub(1) as u128) }
+fn shifts_a_word(expr: &Expr) -> bool {
+    matches!(expr.node(), Node::Binary(Op::Shr, a, _) if range(a).1 > mask(16))
+        || expr.operands().any(shifts_a_word)
 }

@@ -6,6 +6,7 @@ use pws_compiler::ir::{Program, Stmt, VarId};
 
 use super::code::Width;
 use super::expr::Place;
+use super::prepare::as_while;
 
 /// The C variables of one function: each name with its type and, for an array, its length.
 pub type Frame = BTreeMap<String, (Width, Option<u32>)>;
@@ -80,12 +81,13 @@ impl Lives {
                     self.block(program, otherwise);
                 }
                 Stmt::For { counter, body, .. } => {
-                    self.touch(*counter, Some(id));
+                    let counter = as_while(program, stmt).is_none().then_some(*counter);
+                    counter.inspect(|&counter| self.touch(counter, Some(id)));
                     let start = self.now + 1;
                     self.block(program, body);
                     // C reads the count and the counter again after each round.
                     self.read(stmt);
-                    self.touch(*counter, None);
+                    counter.inspect(|&counter| self.touch(counter, None));
                     self.loops.push((start, self.now));
                 }
                 Stmt::Check { .. } => self.last_check = self.now,
