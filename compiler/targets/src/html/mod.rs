@@ -65,9 +65,13 @@ pub fn page(scheme: &Scheme, glyphs: &Glyphs, index: Option<&str>) -> Result<Str
         "" => String::new(),
         text => format!("<p>{}</p>", encode_text(text)),
     };
-    let mut paragraphs = about.split("
+    let mut paragraphs = about
+        .split(
+            "
 
-").map(paragraph);
+",
+        )
+        .map(paragraph);
     let (about, notes) = (paragraphs.next().unwrap_or_default(), paragraphs.collect::<String>());
     let script = format!(
         "{}{}start({}, codec(parts), parts);",
