@@ -10,6 +10,7 @@ mod files;
 mod load;
 mod runner;
 mod sheets;
+mod solving;
 mod table;
 mod terminal;
 mod web;

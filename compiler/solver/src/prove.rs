@@ -135,21 +135,15 @@ impl<'a> Encoder<'a> {
     }
 
     fn total(&mut self, key: &Open, budget: &mut Budget) -> Verdict<Counterexample> {
-        let (mut premises, mut granted) = (Premises::default(), FxHashSet::default());
-        let salted = self.terms.readers(&self.salt.inputs().collect::<Vec<_>>());
-        for guard in &self.run.guards {
-            // Faults have their own verdicts.
-            let site = self.scheme.site(guard.site);
-            if is_rule(site) && !salted[guard.passes.index()] {
-                premises.assume(&self.terms, guard.passes);
-                granted.insert(guard.passes);
-            }
+        let mut premises = Premises::default();
+        for rule in self.run.guards.iter().filter(|guard| is_rule(self.scheme.site(guard.site))) {
+            premises.assume(&self.terms, rule.passes);
         }
         let witness = self.witness();
         let Ok(needs) = budget.share(2, |budget| self.encodable(false, budget)) else {
             return Verdict::Unknown;
         };
-        for need in needs.into_iter().filter(|need| !granted.contains(need)) {
+        for need in needs {
             let verdict = premises.prove(&mut self.terms, need, &witness, budget);
             if verdict != Verdict::Proved {
                 return self.confirm(key, verdict);

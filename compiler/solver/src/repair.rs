@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use pws_compiler::Scheme;
+use pws_compiler::text::TextForm;
 use pws_runtime::schema::Value;
 use pws_runtime::text::Reader;
 use unicode_normalization::UnicodeNormalization;
@@ -122,12 +123,8 @@ pub struct Repairs {
 }
 
 /// What was typed, cut into symbols: each is spelled as the scheme prints it, unless it is none
-/// of the scheme's. `None` for a grid or a save block that cannot be read.
-pub fn tokens(scheme: &Scheme, text: &str) -> Option<Vec<String>> {
-    let form = scheme.text.as_ref()?;
-    if form.grid.is_some() {
-        return form.read(text).ok().map(|cells| spell(scheme, &cells));
-    }
+/// of the scheme's. For a grid or a save block, [`spell`] its symbols instead.
+pub fn tokens(form: &TextForm, text: &str) -> Vec<String> {
     let tables = form.tables();
     let (mut reader, mut tokens) = (Reader::new(&tables, text), Vec::new());
     while !reader.is_done() {
@@ -145,7 +142,7 @@ pub fn tokens(scheme: &Scheme, text: &str) -> Option<Vec<String>> {
             None => tokens.extend(reader.skip_character().map(String::from)),
         }
     }
-    Some(tokens)
+    tokens
 }
 
 /// The spelling of each of a password's symbols.
@@ -281,12 +278,12 @@ impl<'a> Mender<'a> {
         more: usize,
     ) -> Result<(), Exhausted> {
         let (lengths, length) = (model::lengths(self.scheme), word.len());
+        let misfit = length.abs_diff(length.clamp(*lengths.start(), *lengths.end()));
+        let strangers = word.iter().filter(|&&letter| letter >= self.symbols).count();
         self.budget.spend(1 + length as u64 / 8);
         if self.budget.left() == 0 {
             return Err(Exhausted);
-        } else if length + more < *lengths.start() || length > lengths.end() + more {
-            return Ok(());
-        } else if word.iter().filter(|&&letter| letter >= self.symbols).count() > more {
+        } else if misfit.max(strangers) > more {
             return Ok(());
         } else if more == 0 {
             return self.submit(word, edits);

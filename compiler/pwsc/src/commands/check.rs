@@ -1,18 +1,18 @@
 //! `pwsc check`
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use pws_compiler::ir::{Stmt, walk};
-use pws_compiler::{Diagnostic, Scheme, Severity, Sources, Span};
-use pws_runtime::{Program, SiteKind};
+use pws_compiler::{Diagnostic, Severity, Sources, Span};
+use pws_runtime::Program;
+use pws_solver::{Budget, Layout, Verdict, Wrap};
 use serde_json::{Value, json};
 
 use super::info::length;
 use crate::exit::{Result, Stop};
 use crate::load::{self, Opened, Source};
 use crate::terminal::{self, count, safe};
+use crate::solving::Effort;
 use pws_compiler::Compilation;
 
 /// Check schemes, run their examples, and prove that every state encodes
@@ -29,6 +29,8 @@ pub struct Args {
     /// Print a line of JSON for each, with its errors and warnings
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    effort: Effort,
 }
 
 /// What was found in one scheme.
@@ -43,7 +45,7 @@ struct Report {
 pub fn run(args: Args, out: &mut dyn Write) -> Result {
     let (mut faulty, mut unreadable) = (0, 0);
     for path in &args.schemes {
-        let report = check(path).unwrap_or_else(|stop| {
+        let report = check(path, &args.effort).unwrap_or_else(|stop| {
             unreadable += usize::from(matches!(stop, Stop::Usage(_)));
             let (Stop::No(reason) | Stop::Usage(reason)) = stop else { return Report::default() };
             Report { diagnostics: vec![Diagnostic::error(reason)], ..Report::default() }
@@ -63,7 +65,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
     }
 }
 
-fn check(path: &Path) -> Result<Report> {
+fn check(path: &Path, effort: &Effort) -> Result<Report> {
     let Source { root, mut files } = match load::open(path)? {
         Opened::Text(source) => source,
         Opened::Compiled(image) => {
@@ -74,11 +76,14 @@ fn check(path: &Path) -> Result<Report> {
     };
     let Compilation { sources, mut diagnostics, scheme } = pws_compiler::compile(root, &mut *files);
     let summary = scheme.and_then(|scheme| {
-        let open = prove(&scheme);
-        let verdict = match open.len() {
-            0 => "every allowed state encodes".to_owned(),
-            claims => format!("{} left to run time", count(claims, "claim")),
+        let proof = effort.solve(Budget::UNIT / 4, |budget| pws_solver::prove(&scheme, budget));
+        let mut open = proof.diagnostics(&scheme);
+        let verdict = match (&proof.total, open.len()) {
+            (_, 0) => "every allowed state encodes".to_owned(),
+            (Verdict::Refuted(_), _) => "some states have no password".to_owned(),
+            (_, claims) => format!("{} unknown, and left to run time", count(claims, "claim")),
         };
+        open.extend(Layout::of(&scheme).err().into_iter().chain(Wrap::of(&scheme).err()));
         let refuted = open.iter().any(|one| one.severity == Severity::Error);
         diagnostics.extend(open);
         let fields = count(scheme.state.fields.len(), "field");
@@ -96,24 +101,6 @@ fn check_compiled(program: &Program) -> Result<String> {
         "{fields} in {}, {examples}; compiled",
         length(program.length(), program.is_block())
     ))
-}
-
-/// A warning for each claim that is neither proved nor refuted, and an error for each refuted one.
-fn prove(scheme: &Scheme) -> Vec<Diagnostic> {
-    let mut claims = BTreeSet::new();
-    walk(&scheme.encode.body, &mut |stmt| match stmt {
-        Stmt::Check { site, .. } if scheme.site(*site).kind == SiteKind::Fault => {
-            claims.insert(*site);
-        }
-        _ => {}
-    });
-    let warn = |site| {
-        let site = scheme.site(site);
-        Diagnostic::warning("this could be neither proved nor refuted")
-            .at(site.span, format!("might fail: {}", site.message.replacen("{}", "…", 1)))
-            .help("the encoder checks it at run time")
-    };
-    claims.into_iter().map(warn).collect()
 }
 
 impl Report {

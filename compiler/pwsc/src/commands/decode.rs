@@ -62,7 +62,13 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
         }
         None => runner.machine.decode(&args.password.join(" ")),
     };
-    let rejected = |runner: &Runner, failure| runner.rejected(failure, args.key.is_given());
+    let rejected = |runner: &Runner, failure| match runner.rejected(failure, args.key.is_given()) {
+        Stop::No(reason) if !program.is_block() => {
+            let hint = super::repair::hint(&args.scheme, &key, &args.password.join(" "));
+            Stop::No(hint.map_or(reason.clone(), |hint| format!("{reason}\n{hint}")))
+        }
+        stop => stop,
+    };
     if args.json {
         let mut line = Vec::new();
         let result = Shapes::new(&program).write_decoded(result, &mut runner.machine, &mut line);

@@ -1,6 +1,8 @@
 //! The subcommands, a file each. A file has its `Args`, whose doc comment is its help, and `run`.
 
+mod analyze;
 mod check;
+mod compat;
 mod compile;
 mod completions;
 mod decode;
@@ -17,6 +19,8 @@ mod list;
 mod new;
 mod release;
 mod render;
+mod repair;
+mod search;
 
 use std::io::Write;
 
@@ -47,6 +51,10 @@ commands! {
     Decode => decode,
     Explain => explain,
     Edit => edit,
+    Repair => repair,
+    Search => search,
+    Analyze => analyze,
+    Compat => compat,
     List => list,
     Info => info,
     Compile => compile,

@@ -129,11 +129,11 @@ impl Tape {
         for first in (0..count).step_by(LANES) {
             let lanes = LANES.min(count - first);
             self.pass(&rows[first * self.inputs..(first + lanes) * self.inputs], &mut registers);
-            for lane in 0..lanes {
+            for (lane, row) in (first..first + lanes).enumerate() {
                 for (result, &home) in results.iter_mut().zip(&self.results) {
                     *result = registers[home][lane].into();
                 }
-                visit(first + lane, &results);
+                visit(row, &results);
             }
         }
     }

@@ -1,0 +1,22 @@
+//! Tests of the solver, on schemes as their authors write them.
+
+mod brute;
+mod bundled;
+mod compat;
+mod generated;
+mod proofs;
+
+use pws_compiler::{File, NoFiles, Scheme};
+
+/// A scheme, if its text compiles.
+fn try_compile(text: &str) -> Result<Scheme, String> {
+    let root = File { name: "test.pws".to_owned(), text: text.to_owned() };
+    let pws_compiler::Compilation { sources, diagnostics, scheme } =
+        pws_compiler::compile(root, &mut NoFiles);
+    scheme.ok_or_else(|| diagnostics.iter().map(|error| sources.render(error, false)).collect())
+}
+
+#[track_caller]
+fn compile(text: &str) -> Scheme {
+    try_compile(text).unwrap_or_else(|errors| panic!("{errors}"))
+}
