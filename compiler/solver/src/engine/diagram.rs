@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 
 use super::bdd::{Arena, Edge};
 use super::blast::InputBit;
+use super::linear::Completion;
 use crate::Exhausted;
 
 /// The most bits that exact counting may hold at once.
@@ -29,6 +30,8 @@ pub struct Diagram {
     roots: Vec<(u32, f64)>,
     /// The bit that each level decides.
     bits: Vec<InputBit>,
+    /// What is still to be done to each row that is walked or drawn.
+    pub completion: Completion,
     /// The base-two logarithm of the number of rows.
     pub size: f64,
 }
@@ -60,7 +63,12 @@ impl InputBit {
 
 impl Diagram {
     /// Copies disjoint functions out of an arena. It recurses once for each level.
-    pub fn new(arena: &Arena, roots: &[Edge], bits: Vec<InputBit>) -> Diagram {
+    pub fn new(
+        arena: &Arena,
+        roots: &[Edge],
+        bits: Vec<InputBit>,
+        completion: Completion,
+    ) -> Diagram {
         fn copy(arena: &Arena, edge: Edge, copies: &mut [u32], nodes: &mut Vec<Node>) -> u32 {
             if edge > Edge::TRUE && copies[edge.0 as usize] == 0 {
                 let level = arena.level(edge);
@@ -85,7 +93,7 @@ impl Diagram {
         };
         let mut roots: Vec<_> = roots.iter().map(root).collect();
         roots.iter_mut().for_each(|root| root.1 = (root.1 - total).exp2());
-        Diagram { nodes, roots, size: total + f64::from(level), bits }
+        Diagram { nodes, roots, size: total + f64::from(level), bits, completion }
     }
 
     /// The exact number of rows.

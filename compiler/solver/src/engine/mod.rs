@@ -10,6 +10,8 @@ mod bdd;
 mod blast;
 mod circuit;
 mod diagram;
+mod linear;
+mod plan;
 mod portfolio;
 mod relax;
 mod sat;

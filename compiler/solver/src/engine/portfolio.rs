@@ -1,7 +1,8 @@
 //! Tries every way of building a diagram, in rounds of growing effort, and keeps the best.
 
 use super::blast::{Blasted, blast};
-use super::relax::{LEVELS, Plan, relax};
+use super::plan::Plan;
+use super::relax::{LEVELS, relax};
 use super::space::Space;
 use crate::Budget;
 use crate::symbolic::Problem;
@@ -25,7 +26,7 @@ pub struct Portfolio<'a> {
     /// Each problem's circuit, once it has been built.
     circuits: Vec<Option<Blasted>>,
     ways: Vec<Way>,
-    interleaves: bool,
+    in_order: bool,
     round: usize,
     /// The space with the fewest candidates to reject so far.
     pub best: Option<Space>,
@@ -34,12 +35,12 @@ pub struct Portfolio<'a> {
 impl<'a> Portfolio<'a> {
     pub fn new(problems: &'a [Problem]) -> Self {
         let circuits = problems.iter().map(|_| None).collect();
-        Portfolio { problems, circuits, ways: Vec::new(), interleaves: true, round: 0, best: None }
+        Portfolio { problems, circuits, ways: Vec::new(), in_order: false, round: 0, best: None }
     }
 
     /// Makes only diagrams that decide the inputs one after another.
     pub fn in_order(self) -> Self {
-        Portfolio { interleaves: false, ..self }
+        Portfolio { in_order: true, ..self }
     }
 
     /// The steps that each way had in the last round.
@@ -98,7 +99,7 @@ impl<'a> Portfolio<'a> {
         let blasted = blast(&self.problems[problem], GATES.min(budget.left() as usize / 2));
         budget.spend(blasted.circuit.gates.len() as u64);
         let way = |plan| Way { problem, plan, labour: f64::INFINITY };
-        self.ways.extend(Plan::all(&blasted, self.interleaves).into_iter().map(way));
+        self.ways.extend(Plan::all(&blasted, self.in_order).into_iter().map(way));
         self.circuits[problem] = Some(blasted);
         true
     }

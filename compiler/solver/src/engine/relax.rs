@@ -8,54 +8,14 @@ use super::bdd::{Arena, Edge};
 use super::blast::Blasted;
 use super::circuit::{Congruence, Gate, Wire};
 use super::diagram::Diagram;
+use super::linear::Completion;
+use super::plan::Plan;
 use crate::{Budget, Exhausted};
 
 /// The most input bits of one diagram.
 pub const LEVELS: u32 = 1 << 13;
-/// The most input bits whose cases are built one by one.
-const SPLIT: usize = 10;
 /// Stack for one call of a function that recurses over levels or gates.
 const FRAME: usize = 512;
-
-/// One way to build a diagram.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    /// The input bit at each level.
-    order: Vec<u32>,
-    /// Input bits that are fixed in turn to each of their values.
-    split: Vec<u32>,
-}
-
-impl Plan {
-    /// The plans that are worth trying. Those before any that `interleaves` decide the inputs
-    /// one after another.
-    pub fn all(blasted: &Blasted, interleaves: bool) -> Vec<Plan> {
-        let order: Vec<u32> = (0..blasted.bits.len() as u32).collect();
-        let mut split = BTreeSet::new();
-        for control in blasted.controls.iter().take(8) {
-            let cone = blasted.circuit.cone(control.iter().copied());
-            let read = blasted.circuit.gates.iter().zip(cone).filter_map(|gate| match gate {
-                (Gate::Input(bit), true) => Some(*bit),
-                _ => None,
-            });
-            let wider: BTreeSet<u32> = read.chain(split.iter().copied()).collect();
-            if wider.len() <= SPLIT {
-                split = wider;
-            }
-        }
-        let mut plans = vec![Plan { order: order.clone(), split: Vec::new() }];
-        if !split.is_empty() {
-            plans.push(Plan { order: order.clone(), split: split.into_iter().collect() });
-        }
-        // Comparing or adding wide fields is cheap only with bits of equal weight side by side.
-        if interleaves && blasted.bits.iter().filter(|bit| bit.place == 8).count() > 1 {
-            let mut order = order;
-            order.sort_by_key(|&bit| Reverse(blasted.bits[bit as usize].place));
-            plans.push(Plan { order, split: Vec::new() });
-        }
-        plans
-    }
-}
 
 /// A diagram within the whole budget, and the positions of the conditions that it does not test.
 pub fn relax(
@@ -67,12 +27,13 @@ pub fn relax(
     (0..).zip(&plan.order).for_each(|(level, &bit)| levels[bit as usize] = level);
     let (arena, stack) = (Arena::new(levels.len() as u32), (levels.len() + 128) * FRAME);
     let mut builder =
-        Builder { blasted, arena, levels, built: Vec::new(), fixed: Vec::new(), stack };
+        Builder { blasted, plan, arena, levels, built: Vec::new(), fixed: Vec::new(), stack };
     let steps = budget.left();
     let result = stacker::maybe_grow(stack, 2 * stack, || {
-        let (roots, untested) = builder.cases(plan, steps)?;
+        let (roots, untested) = builder.cases(steps)?;
         let bits = plan.order.iter().map(|&bit| blasted.bits[bit as usize]).collect();
-        Ok((Diagram::new(&builder.arena, &roots, bits), untested))
+        let completion = Completion::new(&blasted.bits, &plan.pivots);
+        Ok((Diagram::new(&builder.arena, &roots, bits, completion), untested))
     });
     budget.spend(builder.arena.steps);
     result
@@ -80,6 +41,7 @@ pub fn relax(
 
 struct Builder<'a> {
     blasted: &'a Blasted,
+    plan: &'a Plan,
     arena: Arena,
     /// The level of each input bit.
     levels: Vec<u32>,
@@ -92,7 +54,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn cases(&mut self, plan: &Plan, steps: u64) -> Result<(Vec<Edge>, Vec<usize>), Exhausted> {
+    fn cases(&mut self, steps: u64) -> Result<(Vec<Edge>, Vec<usize>), Exhausted> {
+        let plan = self.plan;
         let Blasted { circuit, conditions, bounds, .. } = self.blasted;
         let mut untested: BTreeSet<usize> = BTreeSet::new();
         let mut pieces = Vec::new();
@@ -112,6 +75,11 @@ impl Builder<'_> {
         for &bound in bounds.iter().rev() {
             let bound = self.build(bound)?;
             within = self.arena.and(within, bound)?;
+        }
+        // A pivot's own level holds zero, and is filled in when a row is read.
+        for pivot in &plan.pivots {
+            let set = self.variable(pivot.bit);
+            within = self.arena.and(within, !set)?;
         }
         let cases = 1u64 << plan.split.len();
         if cases * circuit.gates.len() as u64 > 64 * steps && cases > 1 {
@@ -224,6 +192,19 @@ impl Builder<'_> {
         self.arena.node(self.levels[bit as usize], Edge::FALSE, Edge::TRUE)
     }
 
+    fn input(&mut self, bit: u32) -> Result<Edge, Exhausted> {
+        let Some(pivot) = self.plan.pivots.iter().find(|pivot| pivot.bit == bit) else {
+            return Ok(match self.fixed[bit as usize] {
+                Some(value) => Edge::FALSE.flip(value),
+                None => self.variable(bit),
+            });
+        };
+        pivot.sources.iter().rev().try_fold(Edge::FALSE.flip(pivot.inverted), |parity, &source| {
+            let source = self.input(source)?;
+            self.arena.xor(parity, source)
+        })
+    }
+
     fn build(&mut self, wire: Wire) -> Result<Edge, Exhausted> {
         let edge = match self.built[wire.gate()] {
             Some(edge) => edge,
@@ -239,10 +220,7 @@ impl Builder<'_> {
         let circuit = &self.blasted.circuit;
         match circuit.gates[wire.gate()] {
             Gate::False => Ok(Edge::FALSE),
-            Gate::Input(bit) => Ok(match self.fixed[bit as usize] {
-                Some(value) => Edge::FALSE.flip(value),
-                None => self.variable(bit),
-            }),
+            Gate::Input(bit) => self.input(bit),
             Gate::And(a, b) => match self.build(a)? {
                 Edge::FALSE => Ok(Edge::FALSE),
                 a => self.build(b).and_then(|b| self.arena.and(a, b)),

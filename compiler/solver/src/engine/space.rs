@@ -137,7 +137,9 @@ impl Space {
         };
         let (mut rows, mut count) = (Vec::new(), 0);
         let mut add = |row: &[u128]| {
+            let start = rows.len();
             rows.extend_from_slice(row);
+            self.diagram.completion.fill(&mut rows[start..]);
             count += 1;
             if count == BLOCK {
                 flush(&mut rows, std::mem::take(&mut count));
@@ -158,7 +160,7 @@ impl Space {
             }
         };
         flush(&mut rows, count);
-        tally.steps += tally.tried * price;
+        tally.steps += tally.tried * (price + self.diagram.completion.cost());
         (gathered, tally)
     }
 

@@ -9,7 +9,8 @@ use pws_compiler::ir::{
 };
 
 use super::blast::blast;
-use super::relax::{Plan, relax};
+use super::plan::Plan;
+use super::relax::relax;
 use super::{Prover, Space, Tour, count, list, sat};
 use crate::symbolic::{Problem, Terms, unroll};
 use crate::{Budget, Count, Verdict};
@@ -116,7 +117,7 @@ fn every_plan_at_any_effort_holds_the_solutions() {
     for seed in seeds() {
         let (problem, solutions) = case(seed);
         let blasted = blast(&problem, 1 << 16);
-        for (plan, steps) in Plan::all(&blasted, true)
+        for (plan, steps) in Plan::all(&blasted, false)
             .iter()
             .flat_map(|plan| [(plan, 0), (plan, 300), (plan, 1 << 20)])
         {
