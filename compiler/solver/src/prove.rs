@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pws_compiler::ir::{Failure, SiteId, Stmt, walk};
-use pws_compiler::{Data, Diagnostic, Scheme, Site};
+use pws_compiler::{Data, Diagnostic, Scheme};
 use pws_runtime::SiteKind;
 use rustc_hash::FxHashSet;
 
@@ -34,11 +34,6 @@ pub struct Proof {
     pub total: Verdict<Counterexample>,
 }
 
-/// Whether a site is a top-level `require`, which says what states there are.
-fn is_rule(site: &Site) -> bool {
-    site.rule
-}
-
 /// Decides every claim about a scheme's encoder, for all keys.
 pub fn prove(scheme: &Scheme, budget: &mut Budget) -> Proof {
     let mut proof = Proof { faults: BTreeMap::new(), total: Verdict::Proved };
@@ -46,7 +41,7 @@ pub fn prove(scheme: &Scheme, budget: &mut Budget) -> Proof {
         Stmt::Check { site, .. } if scheme.site(*site).kind == SiteKind::Fault => {
             proof.faults.insert(*site, Verdict::Unknown);
         }
-        Stmt::Check { site, .. } if !is_rule(scheme.site(*site)) => proof.total = Verdict::Unknown,
+        Stmt::Check { site, .. } if !scheme.site(*site).rule => proof.total = Verdict::Unknown,
         _ => {}
     });
     if proof.faults.is_empty() && proof.total == Verdict::Proved {
@@ -136,7 +131,7 @@ impl<'a> Encoder<'a> {
 
     fn total(&mut self, key: &Open, budget: &mut Budget) -> Verdict<Counterexample> {
         let mut premises = Premises::default();
-        for rule in self.run.guards.iter().filter(|guard| is_rule(self.scheme.site(guard.site))) {
+        for rule in self.run.guards.iter().filter(|guard| self.scheme.site(guard.site).rule) {
             premises.assume(&self.terms, rule.passes);
         }
         let witness = self.witness();
@@ -208,11 +203,7 @@ impl Proof {
             let site = scheme.site(site);
             match verdict {
                 Verdict::Proved => None,
-                Verdict::Refuted(example) => Some(
-                    Diagnostic::error(scheme.describe(example.failure))
-                        .at(site.span, "encoding fails here")
-                        .help(format!("this happens for {}", example.show(scheme, true))),
-                ),
+                Verdict::Refuted(example) => Some(scheme.fault(example.failure, format!("for {}", example.show(scheme, true)))),
                 Verdict::Unknown => Some(
                     Diagnostic::warning("it is unknown whether encoding can fail here")
                         .at(site.span, site.message.replace("{}", "a value"))

@@ -172,7 +172,7 @@ fn proofs_agree() {
                     assert!(
                         encodes
                             || failure.is_some_and(
-                                |failure| scheme.site(failure.site).subject == "require"
+                                |failure| scheme.site(failure.site).rule
                             ),
                         "{source}"
                     );
