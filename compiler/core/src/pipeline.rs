@@ -54,7 +54,7 @@ fn pipeline(
     let (mut scheme, samples) = front::check(&module, sources)?;
     (scheme.policy, scheme.automatic) = (policy, automatic);
     if scheme.automatic.is_some() {
-        automatic::mark_wrong_lengths(&mut scheme);
+        automatic::reword(&mut scheme, sources);
     }
 
     let mut errors = claims::settle(&mut scheme);

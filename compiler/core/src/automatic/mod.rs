@@ -35,6 +35,9 @@ pub use summary::{Protection, Summary};
 /// What a scheme's file name is followed by in its lock's.
 pub const LOCK_SUFFIX: &str = ".lock";
 
+/// The name of the generated source.
+const GENERATED: &str = "<automatic>";
+
 /// Each version nests the generated source one level deeper.
 const MOST_VERSIONS: usize = 50;
 
@@ -67,11 +70,21 @@ pub(crate) fn expand(
             settings.retain(|setting| !SETTINGS.contains(&&*setting.0.text));
         }
     }
-    module.extend(File { name: "<automatic>".into(), text }, sources).map(|()| summary)
+    module.extend(File { name: GENERATED.into(), text }, sources).map(|()| summary)
 }
 
-/// Makes a length between those of two versions the same kind of error as any other wrong length.
-pub(crate) fn mark_wrong_lengths(scheme: &mut Scheme) {
+/// Words the generated checks for players, to whom the names in that source mean nothing.
+pub(crate) fn reword(scheme: &mut Scheme, sources: &Sources) {
+    let other = if scheme.key.fields.is_empty() { "game" } else { "game or key" };
+    for site in &mut scheme.sites {
+        if matches!(site.kind, SiteKind::Check | SiteKind::Range)
+            && sources.file(site.span).name == GENERATED
+        {
+            (site.kind, site.message) =
+                (SiteKind::Check, format!("the password is mistyped, or is for another {other}"));
+        }
+    }
+    // A length between those of two versions is as wrong as any other.
     let Some(&length) = scheme.decode.input(Role::Length).and_then(|port| port.vars.first()) else {
         return;
     };

@@ -3,16 +3,16 @@
 use std::fmt;
 
 use super::lock::Lock;
+use super::plan::SecretMark;
 
-/// The facts of an automatic scheme. It displays as one clause.
+/// The facts of an automatic scheme. It displays as its odds and its guarantee against typos:
+/// one wrong, missing or extra symbol, or one swap of neighbours.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
     /// The number of the newest release, or `None` before the first.
     pub version: Option<usize>,
     /// The least and greatest number of symbols in a password that is written now.
     pub length: (u32, u32),
-    /// The number of symbols in the alphabet.
-    pub alphabet: u32,
     /// A guess is valid at most once in this many, counting the passwords of all versions.
     pub odds: u64,
     /// What else a password depends on.
@@ -34,13 +34,11 @@ pub enum Protection {
 
 impl Summary {
     pub(super) fn new(lock: &Lock, is_released: bool) -> Summary {
-        use super::plan::SecretMark;
         let versions: Vec<_> =
             lock.owners().map(|(_, version)| (version.slot, &*version.state)).collect();
         Summary {
             version: is_released.then_some(lock.versions.len()),
             length: versions.last().map_or((0, 0), |newest| lock.lengths(newest.0)),
-            alphabet: lock.plan.radix(),
             odds: lock.plan.true_odds(&versions),
             protection: match lock.plan.secret {
                 Some(SecretMark::Digest(_)) => Protection::EmbeddedSecret,
@@ -54,15 +52,10 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.length {
-            (least, most) if least == most => write!(f, "{most}")?,
-            (least, most) => write!(f, "{least} to {most}")?,
-        }
         let guess = match self.protection {
             Protection::None | Protection::Key => "guess",
             Protection::SuppliedSecret | Protection::EmbeddedSecret => "forgery",
         };
-        write!(f, " symbols out of {}; at most 1 {guess} in {} works; ", self.alphabet, self.odds)?;
-        f.write_str("any one wrong, missing or extra symbol, or swap of neighbours, is caught")
+        write!(f, "at most 1 {guess} in {} works, and any single typo is caught", self.odds)
     }
 }

@@ -87,9 +87,14 @@ fn check(path: &Path, effort: &Effort) -> Result<Report> {
         let refuted = open.iter().any(|one| one.severity == Severity::Error);
         diagnostics.extend(open);
         let fields = count(scheme.state.fields.len(), "field");
-        let size = length(scheme.length, scheme.text.is_none());
+        let printed = scheme.automatic.as_ref().map_or(scheme.length, |facts| facts.length);
+        let size = length(printed, scheme.text.is_none());
         let examples = count(scheme.examples.len(), "example");
-        (!refuted).then(|| format!("{fields} in {size}, {examples}; {verdict}"))
+        let facts = scheme.automatic.as_ref().map_or(String::new(), |facts| match facts.version {
+            Some(version) => format!("; {facts}; released as version {version}"),
+            None => format!("; {facts}; not released yet, so any edit voids its passwords"),
+        });
+        (!refuted).then(|| format!("{fields} in {size}, {examples}; {verdict}{facts}"))
     });
     Ok(Report { summary, sources, diagnostics })
 }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use pws_compiler::automatic::{self, LOCK_SUFFIX, Release};
 
+use super::info::length;
 use crate::exit::{Result, Stop};
 use crate::load::{self, Source};
 use crate::{files, terminal};
@@ -51,7 +52,11 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
             terminal::note("rebuild from clean once, so that cargo learns of the lock file");
         }
     }
-    writeln!(out, "recorded version {version} in {shown}: {summary}")?;
+    writeln!(
+        out,
+        "recorded version {version} in {shown}: {}; {summary}",
+        length(summary.length, false)
+    )?;
     for note in notes {
         writeln!(out, "  in older passwords, {}", terminal::safe(note))?;
     }

@@ -1,5 +1,6 @@
 //! Tests of the `pwsc` command, as users call it.
 
+mod automatic;
 mod calls;
 #[cfg(unix)]
 mod docs;
