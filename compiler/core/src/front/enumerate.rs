@@ -148,7 +148,18 @@ impl Checker<'_> {
     }
 
     /// A value of type `ty`, if it is constant.
-    pub fn to_value(&mut self, val: &Val, name: &str, ty: &Type, span: Span) -> Res<Option<Value>> {
+    pub fn constant_value(
+        &mut self,
+        val: &Val,
+        name: &str,
+        ty: &Type,
+        span: Span,
+    ) -> Res<Option<Value>> {
+        if ty.is_scalar() && val.is_constant() {
+            let val = self.coerce(val, name, ty, span)?;
+            let held = self.numeric(&val, span)?.plus(-Range::of(ty).lo).plus(ty.bounds().0);
+            return Ok(Some(Value::read(ty, &vec![vec![held.expr.max()]], 0, 0)));
+        }
         let start = self.b.vars.len();
         let place = self.temp(name, ty);
         let block = self.block(|this| this.assign(&place, val, span))?;

@@ -5,6 +5,7 @@
 //! read are exact about each use.
 
 mod checker;
+mod compare;
 mod enumerate;
 mod expr;
 mod footprint;
@@ -12,6 +13,7 @@ mod globals;
 mod guard;
 mod layout;
 mod limits;
+mod literals;
 mod live;
 mod module;
 mod place;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pws_runtime::schema::{Shared, Struct, Type, Value};
+use pws_runtime::schema::{Enum, Field, Shared, Struct, Type, Value};
 
 use super::footprint::{Footprint, size};
 use super::range::Range;
@@ -133,24 +133,34 @@ impl Place {
     }
 
     /// The fields of an enum's variant, as a struct.
-    pub fn payload(&self, choice: &pws_runtime::schema::Enum, position: usize) -> Place {
+    pub fn payload(&self, choice: &Enum, position: usize) -> Place {
         let record = |at: usize| Type::Struct(choice.variants[at].payload.clone());
         let start =
             size(&tag_type(&self.ty)) + (0..position).map(|at| size(&record(at))).sum::<u64>();
         self.part(record(position), choice.first_leaf(position), start)
     }
 
+    /// One field of a struct.
+    pub fn field(&self, record: &Struct, position: usize) -> Place {
+        let start = record.fields[..position].iter().map(|field| size(&field.ty)).sum();
+        self.named_part(&record.fields[position], record.first_leaf(position), start)
+    }
+
     /// Each field of a struct.
     pub fn fields(&self, record: &Struct) -> Vec<Place> {
         let (mut leaf, mut start) = (0, 0);
-        let place = |field: &pws_runtime::schema::Field| {
-            let name = format!("{}.{}", self.name, field.name).into();
-            let place = Place { name, ..self.part(field.ty.clone(), leaf, start) };
+        let place = |field: &Field| {
+            let place = self.named_part(field, leaf, start);
             leaf += place.leaves.len();
             start += size(&field.ty);
             place
         };
         record.fields.iter().map(place).collect()
+    }
+
+    fn named_part(&self, field: &Field, leaf: usize, start: u64) -> Place {
+        let name = format!("{}.{}", self.name, field.name).into();
+        Place { name, ..self.part(field.ty.clone(), leaf, start) }
     }
 
     /// The number of elements of an array or list.

@@ -5,6 +5,8 @@ use std::fmt;
 use ethnum::I256;
 use pws_runtime::schema::Type;
 
+use super::value::Num;
+
 /// An exact integer.
 pub type Int = I256;
 
@@ -55,6 +57,11 @@ impl Range {
             max,
             bias,
         }))
+    }
+
+    /// How many values there are.
+    pub fn size(self) -> Num {
+        Num::of(self.hi - self.lo + 1)
     }
 
     pub fn single(self) -> Option<Int> {

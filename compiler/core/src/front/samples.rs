@@ -8,6 +8,9 @@ use pws_runtime::schema::{Struct, Value};
 use super::{Checker, Module, Res};
 use crate::{Diagnostic, Example, Scheme};
 
+/// For each field of the state and of the salt: its value, if an example lists it, and where.
+type Listed = [Vec<Option<(Value, Span)>>; 2];
+
 /// An `example` or a `reject` line, ready to run.
 #[derive(Clone, Debug)]
 pub struct Sample {
@@ -15,8 +18,8 @@ pub struct Sample {
     /// Its symbols, or why it has none.
     symbols: Result<Vec<u16>, String>,
     key: Value,
-    /// For an example: the state's and the salt's fields that it lists.
-    listed: Option<[Vec<Option<(Value, Span)>>; 2]>,
+    /// `None` for a `reject` line.
+    listed: Option<Listed>,
 }
 
 impl<'a> Checker<'a> {
@@ -160,12 +163,7 @@ impl Sample {
     }
 
     /// Adds the password that the listed values do have.
-    fn with_own_password(
-        &self,
-        error: Diagnostic,
-        scheme: &Scheme,
-        listed: &[Vec<Option<(Value, Span)>>; 2],
-    ) -> Diagnostic {
+    fn with_own_password(&self, error: Diagnostic, scheme: &Scheme, listed: &Listed) -> Diagnostic {
         let values = |record: &Struct, listed: &[Option<(Value, Span)>]| {
             let each = record.fields.iter().zip(listed);
             Value::Items(

@@ -34,6 +34,8 @@ pub struct Scope<'a> {
     /// In a function with `return`: where its result goes, and whether it has gone there.
     pub exit: Option<(Place, VarId)>,
     pub returned: Returned,
+    /// The `var`s among this many locals cannot be assigned from here.
+    pub sealed: usize,
 }
 
 /// Whether a function has met a `return` by this point.
@@ -78,12 +80,20 @@ impl<'a> Checker<'a> {
         result
     }
 
+    /// Runs `work` for code that is evaluated any number of times, and so may assign no `var`.
+    pub fn sealed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope.sealed, self.scope.locals.len());
+        let result = work(self);
+        self.scope.sealed = outer;
+        result
+    }
+
     pub fn define(&mut self, name: &'a Name, binding: Binding<'a>) {
         self.scope.locals.push((&name.text, binding));
     }
 
     pub fn closure(&self, expr: &'a ast::Expr) -> Binding<'a> {
-        Binding::Def(expr, Rc::new(self.scope.clone()))
+        Binding::Def(expr, Rc::new(Scope { sealed: self.scope.locals.len(), ..self.scope.clone() }))
     }
 
     /// Runs `work` on an expression or, if that names a `def`, on what the `def` says.

@@ -53,6 +53,11 @@ pub fn sequence(element: Type, min: u32, max: u32) -> Type {
     }
 }
 
+/// Whether two structs can stand for each other, field by field.
+pub fn same_names(a: &Struct, b: &Struct) -> bool {
+    a.fields.iter().map(|field| &field.name).eq(b.fields.iter().map(|field| &field.name))
+}
+
 /// A type that holds the values of both.
 pub fn join(a: &Type, b: &Type) -> Option<Type> {
     match (a, b, a.elements().zip(b.elements())) {
@@ -349,7 +354,7 @@ impl<'a> Checker<'a> {
             let val = this.value(expr, Some(ty))?;
             this.coerce(&val, name, ty, expr.span)
         })?;
-        self.to_value(&val, name, ty, expr.span)?.ok_or(Stop)
+        self.constant_value(&val, name, ty, expr.span)?.ok_or(Stop)
     }
 
     /// A type that can hold a value. It only sizes temporary memory, and never shapes a password.
@@ -363,7 +368,7 @@ impl<'a> Checker<'a> {
                 _ => num.range.to_type().ok_or_else(|| self.too_wide(num, span)),
             },
             Val::Word(_) | Val::Text(_) => {
-                let num = self.to_num(val, span)?;
+                let num = self.numeric(val, span)?;
                 self.infer(&num.into(), span)
             }
             Val::Items(list) => {

@@ -26,7 +26,7 @@ impl<'a> Checker<'a> {
         match (&val, val.ty()) {
             (Val::Place(place), Some(Type::Struct(record))) => {
                 let position = self.field_position(record, name)?;
-                Ok(Val::Place(place.fields(record).swap_remove(position)))
+                Ok(Val::Place(place.field(record, position)))
             }
             (_, Some(ty @ Type::Flags(_))) if name.text != "all" => {
                 let bit = Num::of(self.word(&name.text, ty, name.span)?.range.lo.trailing_zeros());
@@ -35,7 +35,7 @@ impl<'a> Checker<'a> {
                         let name = format!("{}.{}", flag.name, name.text).into();
                         Val::Place(Place { name, ty: Type::Bool, ..flag })
                     }
-                    flag => self.to_num(&flag, name.span)?.typed(&Type::Bool).into(),
+                    flag => self.numeric(&flag, name.span)?.typed(&Type::Bool).into(),
                 })
             }
             (Val::Record(_, fields), _)
@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
                 let count = self.slice_length(&start, &end, span)?;
                 (start, Some(count))
             }
-            at => (self.to_num(&at, span)?, None),
+            at => (self.numeric(&at, span)?, None),
         };
         let room = match &val {
             Val::Items(list) => list.items.len() as u32,
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
             let items = &list.items[at.as_usize()..][..needed as usize];
             return Ok(if count.is_some() { Val::items(items.to_vec()) } else { items[0].clone() });
         }
-        let place = self.to_place(&val, base.span)?;
+        let place = self.in_memory(&val, base.span)?;
         if let Type::List { .. } = place.ty {
             self.expect_within_list(&place, &first.plus(needed - 1), span)?;
         }
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let length = self.fetch(Val::Place(list.head()), span)?;
-        let length = self.to_num(&length, span)?;
+        let length = self.numeric(&length, span)?;
         let (index, end) = (last.affine(), length.affine());
         let bounded = |(counter, bound): &(Num, Num)| {
             let (counter, bound) = (counter.affine(), bound.affine());
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
             return Ok(Val::Place(place.slice(&first, count)));
         }
         let val = self.fetch(val.clone(), span)?;
-        let bits = self.to_num(&val, span)?.expr.shr(first.exact()).and(mask(count));
+        let bits = self.numeric(&val, span)?.expr.shr(first.exact()).and(mask(count));
         Ok(Num::raw(bits).typed(&Type::unsigned(count)).into())
     }
 }

@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
                     };
                     return Ok(if op == BinaryOp::Eq { same } else { same.negated() });
                 }
-                let (x, y) = (self.to_num(&x, a.span), self.to_num(&y, b.span));
+                let (x, y) = (self.numeric(&x, a.span), self.numeric(&y, b.span));
                 self.operate(op, &x?, &y?, [a.span, b.span])
             }
         }
@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
         }
         let (mut block, second) = self.scoped(|this| {
             this.facts.extend(first.implies(and));
-            this.capture(|this| this.condition(b))
+            this.capture(|this| this.sealed(|this| this.condition(b)))
         })?;
         let both = if block.is_empty() {
             Expr::binary(
@@ -113,12 +113,12 @@ impl<'a> Checker<'a> {
         let like = val.ty().map(|ty| Type::Array(ty.clone().into(), 1));
         match self.value(collection, like.as_ref())? {
             Val::Span { start, end, .. } => {
-                let num = self.to_num(&val, item.span)?;
+                let num = self.numeric(&val, item.span)?;
                 self.between(&start, &num, &end.plus(-1), span)
             }
             Val::Num(ref set) if let Some(ty @ Type::Flags(_)) = &set.ty => {
                 let wanted = self.adapt(&val, ty, item.span)?;
-                let wanted = self.to_num(&wanted, item.span)?;
+                let wanted = self.numeric(&wanted, item.span)?;
                 let common = self.operate(BinaryOp::BitAnd, set, &wanted, [span; 2])?;
                 self.same(&common, &wanted, span)
             }
@@ -226,6 +226,11 @@ impl<'a> Checker<'a> {
             if remainder { dividend.rem(divisor) } else { dividend.div(divisor).sub(lift.expr) },
             range,
         ))
+    }
+
+    /// The value in `room` that differs from a number by a multiple of the room's size.
+    pub fn wrapped(&mut self, num: &Num, room: Range, span: Span) -> Res<Num> {
+        Ok(self.divide(true, &num.plus(-room.lo), &room.size(), span)?.plus(room.lo))
     }
 
     fn rotate(&mut self, op: BinaryOp, a: &Num, count: &Num, spans: [Span; 2]) -> Res<Num> {

@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
             }
             Val::Place(place) if place.ty.elements().is_some() => contents(&place.ty),
             _ => {
-                let num = self.to_num(val, span)?;
+                let num = self.numeric(val, span)?;
                 return self.combine(fold, so_far, &num, span).map(Some);
             }
         };

@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             let sequence = self.sequence(val, span)?;
             return self.visit(&sequence, span, &mut |this, item| this.feed(crc, item, span));
         }
-        let num = self.to_num(&val, span)?;
+        let num = self.numeric(&val, span)?;
         let bits = num.ty.as_ref().map_or(8, Type::bits);
         let what = format!("this element of a `crc` must fit {bits} bits");
         let num = self.prove_within(&num, Range::new(0, mask(bits)), &what, span)?;

@@ -203,7 +203,7 @@ impl<'a> Checker<'a> {
                 Val::Num(_) | Val::Word(_) | Val::Text(_),
                 _,
             ) => {
-                let ends = [self.to_num(&a, span)?, self.to_num(&b, span)?];
+                let ends = [self.numeric(&a, span)?, self.numeric(&b, span)?];
                 return Ok(self.merge_numbers(condition, ends, paths, pure).into());
             }
             (Val::Null, _, Some(ty)) | (_, Val::Null, Some(ty)) => ty.clone(),

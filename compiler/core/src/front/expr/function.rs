@@ -56,7 +56,8 @@ impl<'a> Checker<'a> {
                 None => val,
             };
             // An array is read only where the body reads it.
-            let by_reference = matches!(&val, Val::Place(place) if !place.ty.is_scalar());
+            let by_reference =
+                matches!(&val, Val::Place(place) if !place.ty.is_scalar() && !place.volatile);
             let val = if by_reference { val } else { self.keep(val, arg.span)? };
             locals.push((&*param.name.text, Binding::Value(val)));
         }
@@ -141,7 +142,10 @@ impl<'a> Checker<'a> {
             let val = self.pure_block(body, ty.as_ref(), false)?;
             let val = ty.map_or(Ok(val.clone()), |ty| self.coerce(&val, &subject, &ty, end))?;
             return match val {
-                Val::Place(place) => Ok(Val::Place(Place { volatile: false, ..place })),
+                // It is the function's own, and nothing can change it any more.
+                Val::Place(place) if place.volatile => {
+                    Ok(Val::Place(Place { volatile: false, ..place }))
+                }
                 val => self.keep(val, end),
             };
         }
@@ -269,7 +273,7 @@ impl<'a> Checker<'a> {
             val if !mutable => Binding::Value(val),
             Val::Num(num) => Binding::Number(num.clone(), num.ty.filter(|_| ty.is_some())),
             val @ (Val::Word(_) | Val::Text(_)) => {
-                Binding::Number(self.to_num(&val, value.span)?, None)
+                Binding::Number(self.numeric(&val, value.span)?, None)
             }
             val => {
                 let ty = self.infer(&val, value.span)?;
@@ -283,7 +287,10 @@ impl<'a> Checker<'a> {
     /// What an assignment in a function can write.
     fn assignable(&mut self, target: &'a ast::Expr) -> Res<Assignable> {
         let number = |this: &Self, expr: &ast::Expr| match &expr.kind {
-            ExprKind::Name(name) if let Some((at, Binding::Number(_, ty))) = this.local(name) => {
+            ExprKind::Name(name)
+                if let Some((at, Binding::Number(_, ty))) = this.local(name)
+                    && at >= this.scope.sealed =>
+            {
                 Some((at, ty.clone()))
             }
             _ => None,
@@ -312,9 +319,9 @@ impl<'a> Checker<'a> {
         match self.eval(target, None)? {
             Val::Place(place) if place.volatile => Ok(Assignable::Place(place)),
             _ => self.fail(
-                "only a `var` can be assigned",
+                "this cannot be assigned here",
                 target.span,
-                "declare it with `var` and a type",
+                "only a `var` can, and not from a comprehension, a `def` or the right of `&&`",
             ),
         }
     }
@@ -325,7 +332,7 @@ impl<'a> Checker<'a> {
                 let name = self.scope.locals[*at].0;
                 let val =
                     ty.as_ref().map_or(Ok(val.clone()), |ty| self.coerce(&val, name, ty, span))?;
-                let num = self.to_num(&val, span)?;
+                let num = self.numeric(&val, span)?;
                 let num = self.bind(&num);
                 self.set_number(*at, num);
             }
@@ -362,15 +369,13 @@ impl<'a> Checker<'a> {
         let val = ty.as_ref().map_or(Ok(val.clone()), |ty| self.adapt(&val, ty, value.span))?;
         let Some(op) = op else { return self.write(&place, val, value.span) };
         let old = self.fetch(old, target.span)?;
-        let (old, operand) = (self.to_num(&old, target.span)?, self.to_num(&val, value.span)?);
+        let (old, operand) = (self.numeric(&old, target.span)?, self.numeric(&val, value.span)?);
         let mut new = self.operate(op, &old, &operand, [target.span, value.span])?;
         if let Some(room) = ty.as_ref().map(Range::of)
             && !new.range.within(room)
             && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)
         {
-            new = self
-                .divide(true, &new.plus(-room.lo), &Num::of(room.hi - room.lo + 1), value.span)?
-                .plus(room.lo);
+            new = self.wrapped(&new, room, value.span)?;
         }
         self.write(&place, new.into(), target.span.to(value.span))
     }

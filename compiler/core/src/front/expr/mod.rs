@@ -77,7 +77,13 @@ impl<'a> Checker<'a> {
             ExprKind::Record(name, fields) => {
                 self.record_literal(name.as_ref(), fields, hint, span)
             }
-            ExprKind::If { .. } | ExprKind::Match { .. } => self.flow(expr, hint, false),
+            ExprKind::If { .. } | ExprKind::Match { .. } => {
+                // A branch that is to give a value cannot `return` instead.
+                let exit = self.scope.exit.take();
+                let val = self.flow(expr, hint, false);
+                self.scope.exit = exit;
+                val
+            }
             ExprKind::Typed(..) => {
                 self.fail("a variable cannot be introduced here", span, "only on the right of `->`")
             }
@@ -162,11 +168,11 @@ impl<'a> Checker<'a> {
     /// Evaluates an expression as a number.
     pub fn num(&mut self, expr: &'a ast::Expr) -> Res<Num> {
         let val = self.value(expr, None)?;
-        self.to_num(&val, expr.span)
+        self.numeric(&val, expr.span)
     }
 
     /// A value that has been read, as a number.
-    pub fn to_num(&mut self, val: &Val, span: Span) -> Res<Num> {
+    pub fn numeric(&mut self, val: &Val, span: Span) -> Res<Num> {
         match val {
             Val::Num(num) => Ok(num.clone()),
             Val::Place(place) if place.ty.is_scalar() => Ok(place.load()),

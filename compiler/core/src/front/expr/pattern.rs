@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
                 self.fail("a pattern must be constant", pattern.span, "not known until run time")
             }
             Val::Span { start, end, .. } => Ok(Range::new(start.range.lo, end.range.lo - 1)),
-            _ => self.to_num(&val, pattern.span).map(|num| num.range),
+            _ => self.numeric(&val, pattern.span).map(|num| num.range),
         }
     }
 
@@ -147,6 +147,6 @@ impl<'a> Checker<'a> {
             other => other.clone(),
         };
         let tag = self.keep(tag, expr.span)?;
-        Ok((subject, self.to_num(&tag, expr.span)?))
+        Ok((subject, self.numeric(&tag, expr.span)?))
     }
 }

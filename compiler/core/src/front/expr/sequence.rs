@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
             Val::Items(list) => Num::of(list.items.len() as u64),
             Val::Place(place) if let Type::List { .. } = place.ty => {
                 let length = self.fetch(Val::Place(place.head()), span)?;
-                self.to_num(&length, span)?
+                self.numeric(&length, span)?
             }
             Val::Place(place) if let Type::Array(..) = place.ty => place.length(),
             _ => return self.expected("a range, an array or a list", &val, span),
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
                 value.into()
             }
             (Val::Items(list), Some(at)) => list.items[at.as_usize()].clone(),
-            (val, _) => Val::Place(self.to_place(val, span)?.element(round)),
+            (val, _) => Val::Place(self.in_memory(val, span)?.element(round)),
         })
     }
 
@@ -135,7 +135,9 @@ impl<'a> Checker<'a> {
     ) -> Res<Val> {
         let sequence = self.sequence_of(over)?;
         let item = |this: &mut Self, round: &Num| {
-            this.with_item(&sequence, name, round, |this| this.item(value, hint))
+            this.with_item(&sequence, name, round, |this| {
+                this.sealed(|this| this.item(value, hint))
+            })
         };
         let translate = |this: &mut Self, rounds: Option<u32>| match rounds {
             Some(rounds) => (0..rounds)

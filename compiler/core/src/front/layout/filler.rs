@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
                 .unwrap_or(wanted)
                 .clone());
         }
-        let (blank, own) = (self.to_num(blank, span)?, Range::of(content));
+        let (blank, own) = (self.numeric(blank, span)?, Range::of(content));
         let is_code = |codes: Vec<u32>| {
             blank.ty.as_ref() == Some(content)
                 || blank.constant().is_some_and(|code| codes.contains(&code.as_u32()))

@@ -197,8 +197,13 @@ impl<'a> Checker<'a> {
             ExprKind::Typed(name, ty) => Some(self.resolve_type(ty, &name.text, "")?),
             _ => None,
         };
-        let source = self.operand(from, Side::From, hint.as_ref())?;
+        let mut source = self.operand(from, Side::From, hint.as_ref())?;
         let target = self.operand(to, Side::To, Some(&source.place.ty))?;
+        // Elements that move within one variable must not overwrite those still to move.
+        if source.place.vars().iter().any(|var| target.place.vars().contains(var)) {
+            let ty = source.place.ty.clone();
+            source = self.retyped(source, &ty, Side::From, from.span)?;
+        }
         let forward =
             self.block(|this| this.give(&target.place, &source.place, &Guard::claim(from.span)))?;
         let backward = self.block(|this| {

@@ -63,7 +63,9 @@ impl<'a> Checker<'a> {
             ExprKind::Cast(inner, ty) if side != Side::View => {
                 let ty = self.resolve_type(ty, "", "")?;
                 let constant = |this: &mut Self| this.eval(inner, Some(&ty));
-                if self.attempt(constant, |_, val, _| val.is_constant()).is_some() {
+                if !self.names_variable(inner)
+                    && self.attempt(constant, |_, val, _| val.is_constant()).is_some()
+                {
                     let value = self.constant(inner, "", &ty)?;
                     return Ok(Operand::plain(Place::constant("", &ty, &value)));
                 }
@@ -106,13 +108,24 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Whether an expression is plainly a variable or a part of one.
+    fn names_variable(&self, expr: &ast::Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Field(base, _) | ExprKind::Index(base, _) => self.names_variable(base),
+            ExprKind::Name(name) => {
+                self.local(name).is_none() && self.find_variable(name).is_some()
+            }
+            _ => false,
+        }
+    }
+
     /// A variable, a constant of a declared type or, in an expression, any value of one.
     fn leaf(&mut self, val: Val, side: Side, span: Span) -> Res<Operand> {
         let val = match (val, side.effect()) {
             (Val::Place(place), Some(effect)) if place.footprint.is_some() => {
                 return self.affect(&place, effect, span).map(|()| Operand::plain(place));
             }
-            (val @ (Val::Word(_) | Val::Text(_)), _) => self.to_num(&val, span)?.into(),
+            (val @ (Val::Word(_) | Val::Text(_)), _) => self.numeric(&val, span)?.into(),
             (val, _) => self.fetch(val, span)?,
         };
         let error = match &val {
@@ -139,7 +152,7 @@ impl<'a> Checker<'a> {
 
     fn placed(&mut self, val: &Val, ty: &Type, span: Span) -> Res<Operand> {
         if val.is_constant()
-            && let Some(value) = self.to_value(val, "", ty, span)?
+            && let Some(value) = self.constant_value(val, "", ty, span)?
         {
             return Ok(Operand::plain(Place::constant("", ty, &value)));
         }
@@ -169,9 +182,20 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Res<Operand> {
         let parts = self.joined_parts(args, mode, side)?;
+        self.one_number(&parts, mode, side, span)
+    }
+
+    /// Parts as one number.
+    pub fn one_number(
+        &mut self,
+        parts: &[Part],
+        mode: Mode,
+        side: Side,
+        span: Span,
+    ) -> Res<Operand> {
         let (ty, order) = match mode {
             Mode::Bits(order) => {
-                let size = size::of(&parts);
+                let size = size::of(parts);
                 match size.fixed() {
                     Some(bits @ 0..=128) => (Type::unsigned(bits as u32), order),
                     _ => {
@@ -184,7 +208,7 @@ impl<'a> Checker<'a> {
                     }
                 }
             }
-            _ => match u128::try_from(self.radix_room(&parts, span)? - 1u8) {
+            _ => match u128::try_from(self.radix_room(parts, span)? - 1u8) {
                 Ok(max) => (Type::range(0, max), Order::Msb),
                 Err(_) => {
                     return self.fail(
@@ -197,10 +221,10 @@ impl<'a> Checker<'a> {
         };
         let place = self.temp("", &ty);
         let whole = [Part::Number(place.clone(), order)];
-        let pack = self.block(|this| this.transfer(&parts, &whole, mode, &side.packing(span)))?;
+        let pack = self.block(|this| this.transfer(parts, &whole, mode, &side.packing(span)))?;
         let unpack = match side {
             Side::View => Vec::new(),
-            _ => self.block(|this| this.transfer(&whole, &parts, mode, &side.unpacking(span)))?,
+            _ => self.block(|this| this.transfer(&whole, parts, mode, &side.unpacking(span)))?,
         };
         Ok(Operand { place, pack, unpack })
     }
@@ -235,7 +259,7 @@ impl<'a> Checker<'a> {
         let Type::Array(element, room) = &array.place.ty else {
             return self.expected("an array", &Val::Place(array.place), slots.span);
         };
-        let used = self.to_num(&Val::Place(count.place.clone()), length.span)?;
+        let used = self.numeric(&Val::Place(count.place.clone()), length.span)?;
         let what = format!("this length must be {}", Range::new(0, *room));
         let used = self.prove_within(&used, Range::new(0, *room), &what, length.span)?;
         let (min, max) = (used.range.lo.as_u32(), used.range.hi.as_u32().max(1));

@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
         };
         let part = |(val, ty): (Val, &Type)| {
             let val = self.coerce(&val, "", ty, expr.span)?;
-            let code = self.to_num(&val, expr.span)?.range.lo.as_u128();
+            let code = self.numeric(&val, expr.span)?.range.lo.as_u128();
             Ok(Part::Number(Place::constant("", ty, &Value::Number(code)), Order::Msb))
         };
         vals.into_iter().zip(types.iter().cycle().skip(at % types.len())).map(part).collect()

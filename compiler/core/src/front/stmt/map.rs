@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
         );
         let function = self.capture(|this| {
             let val = this.value_for(value, &to.ty)?;
-            let num = this.to_num(&val, value.span)?;
+            let num = this.numeric(&val, value.span)?;
             Ok(this.bind(&num))
         });
         self.mapped = outer;

@@ -7,6 +7,7 @@ mod loops;
 mod map;
 mod simple;
 mod table;
+mod update;
 
 use pws_grammar::Span;
 use pws_grammar::ast::{self, ExprKind, StmtKind};

@@ -1,7 +1,7 @@
 //! The statements that compute, check or change one value.
 
 use pws_grammar::Span;
-use pws_grammar::ast::{self, BinaryOp, Name, Text};
+use pws_grammar::ast::{self, Name, Text};
 use pws_runtime::SiteKind;
 use pws_runtime::schema::Type;
 
@@ -9,9 +9,9 @@ use super::Pair;
 use crate::Diagnostic;
 use crate::front::guard::{Blame, Guard, verbatim};
 use crate::front::live::Effect;
-use crate::front::place::{Place, is_binary};
+use crate::front::place::Place;
 use crate::front::range::Range;
-use crate::front::value::{Num, Val};
+use crate::front::value::Val;
 use crate::front::{Checker, Res, limits};
 use crate::ir::Expr;
 
@@ -104,87 +104,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Some source text on one line, for a message.
-    fn quote(&self, span: Span) -> String {
+    pub fn quote(&self, span: Span) -> String {
         let text = pws_grammar::strip_comments(self.sources.text(span));
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let short = &line[..line.floor_char_boundary(60)];
         verbatim(&if short.len() < line.len() { format!("{short}…") } else { line })
-    }
-
-    /// `target op= value;`
-    pub fn update(
-        &mut self,
-        target: &'a ast::Expr,
-        op: Option<BinaryOp>,
-        value: &'a ast::Expr,
-        span: Span,
-    ) -> Res<Pair> {
-        let undone = match op {
-            Some(BinaryOp::BitXor) => BinaryOp::BitXor,
-            Some(BinaryOp::Add) => BinaryOp::Sub,
-            Some(BinaryOp::Sub) => BinaryOp::Add,
-            Some(BinaryOp::RotateLeft) => BinaryOp::RotateRight,
-            Some(BinaryOp::RotateRight) => BinaryOp::RotateLeft,
-            _ => {
-                let error = Diagnostic::error("this assignment cannot be run backwards")
-                    .at(span, "it may lose the old value")
-                    .help("use `^=`, `+=`, `-=`, `<<<=` or `>>>=`; for any other one-to-one change, `map x = ..`");
-                return Err(self.report(error));
-            }
-        };
-        let place = self.target(target)?;
-        let val = self.value_for(value, &place.ty)?;
-        let operand = self.to_num(&val, value.span)?;
-        self.affect(&place, Effect::Change, target.span)?;
-        let (ty, adds) = (&place.ty, matches!(undone, BinaryOp::Add | BinaryOp::Sub));
-        if !ty.is_scalar() || ty.sparse_codes().is_some() || !(adds || is_binary(ty)) {
-            let (message, help) = match () {
-                _ if !ty.is_scalar() => {
-                    ("only a number can be changed in place", "change each element in a `for` loop")
-                }
-                _ if adds => (
-                    "adding needs a type with no gaps",
-                    "`move radix(x) -> n: ..` numbers its values",
-                ),
-                _ => (
-                    "XOR and rotation need a `uN`",
-                    "the result might be outside the type; `move` it to a `uN` first",
-                ),
-            };
-            return Err(self.report(
-                Diagnostic::error(message).at(target.span, format!("this is a `{ty}`")).help(help),
-            ));
-        }
-        let room = Range::of(ty);
-        let operand = match undone {
-            BinaryOp::BitXor => {
-                let name = self.quote(value.span);
-                self.fit_type(
-                    &operand,
-                    &Type::unsigned(ty.bits()),
-                    &name,
-                    &Guard::claim(value.span),
-                )?
-            }
-            _ if adds => {
-                self.divide(true, &operand, &Num::of(room.hi - room.lo + 1), value.span)?
-            }
-            _ => operand,
-        };
-        let operand = self.bind(&operand);
-        let mut apply = |op| {
-            self.block(|this| {
-                let new = match adds && !is_binary(ty) {
-                    true => wrapping_add(&place.load(), &operand, op == BinaryOp::Sub, room),
-                    false => {
-                        this.operate(op, &place.load(), &operand, [target.span, value.span])?
-                    }
-                };
-                place.set(&mut this.b, &new);
-                Ok(())
-            })
-        };
-        Ok(Pair { forward: apply(op.unwrap_or(undone))?, backward: apply(undone)? })
     }
 
     /// `swap a, b;`
@@ -290,19 +214,4 @@ impl<'a> Checker<'a> {
         })?;
         Ok(Pair { forward, backward })
     }
-}
-
-/// A sum or difference that wraps within `room`. The amount is less than the room's size.
-fn wrapping_add(value: &Num, amount: &Num, subtract: bool, room: Range) -> Num {
-    let size = Num::of(room.hi - room.lo + 1);
-    let offset = value.plus(-room.lo).exact();
-    let (wraps, plain, wrapped) = match subtract {
-        true => (offset.below(amount.exact()), value.sub(amount), value.add(&size.sub(amount))),
-        false => (
-            size.sub(amount).exact().at_most(offset),
-            value.add(amount),
-            value.sub(&size.sub(amount)),
-        ),
-    };
-    Num::new(wraps.select(wrapped.expr, plain.expr), room)
 }

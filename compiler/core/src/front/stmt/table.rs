@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use pws_grammar::Span;
 use pws_grammar::ast::{self, ExprKind, Row};
 use pws_runtime::SiteKind;
+use pws_runtime::schema::Type;
 
 use super::Pair;
 use crate::Diagnostic;
-use crate::front::layout::{Operand, Side, digit_count};
+use crate::front::layout::{Mode, Operand, Order, Side, digit_count};
 use crate::front::place::Place;
 use crate::front::range::Range;
 use crate::front::value::Val;
@@ -28,6 +29,8 @@ struct Rows<'p> {
     outs: &'p [&'p Place],
     /// The inputs and the pick.
     all: &'p [&'p Place],
+    /// The types in which a row writes its inputs and its outputs.
+    types: [&'p [Type]; 2],
     picks: u128,
     inputs: BTreeMap<u128, Span>,
     outputs: BTreeMap<u128, Span>,
@@ -113,7 +116,8 @@ impl<'a> Checker<'a> {
         };
         let head = first.span.to(last.span);
         let sources = self.columns(inputs.iter().chain(pick), Side::From);
-        let (sources, targets) = (sources?, self.columns(outputs.iter(), Side::To)?);
+        let ((sources, in_types), (targets, out_types)) =
+            (sources?, self.columns(outputs.iter(), Side::To)?);
         let (all, outs): (Vec<_>, Vec<_>) = (
             sources.iter().map(|from| &from.place).collect(),
             targets.iter().map(|to| &to.place).collect(),
@@ -132,7 +136,14 @@ impl<'a> Checker<'a> {
             Some((_, place)) => place.ty.bounds().1.saturating_add(1),
             None => 1,
         };
-        let mut read = Rows { ins, outs: &outs, all: &all, picks, ..Rows::default() };
+        let mut read = Rows {
+            ins,
+            outs: &outs,
+            all: &all,
+            types: [&in_types, &out_types],
+            picks,
+            ..Rows::default()
+        };
         let results: Vec<_> = rows.iter().map(|row| self.row(&mut read, row)).collect();
         results.into_iter().collect::<Res<()>>()?;
         let forward = self.block(|this| {
@@ -186,17 +197,27 @@ impl<'a> Checker<'a> {
         places.iter().zip(values).for_each(|(place, value)| place.put(&mut self.b, value));
     }
 
+    /// Each column as one number, and its own type. An array's elements are packed side by side.
     fn columns(
         &mut self,
         exprs: impl Iterator<Item = &'a ast::Expr>,
         side: Side,
-    ) -> Res<Vec<Operand>> {
-        let (mut columns, mut bits) = (Vec::new(), 0);
+    ) -> Res<(Vec<Operand>, Vec<Type>)> {
+        let (mut columns, mut types, mut bits) = (Vec::new(), Vec::new(), 0);
         for expr in exprs {
-            let operand = self.operand(expr, side, None)?;
+            let mut operand = self.operand(expr, side, None)?;
+            types.push(operand.place.ty.clone());
+            if matches!(&operand.place.ty, Type::Array(element, _) if element.is_scalar()) {
+                let mode = Mode::Bits(Order::Msb);
+                let parts = self.parts_of(&operand.place, mode, side, expr.span)?;
+                let Operand { place, pack, unpack } =
+                    self.one_number(&parts, mode, side, expr.span)?;
+                let place = Place { name: operand.place.name.clone(), ..place };
+                operand = operand.wrapped(place, pack, unpack);
+            }
             if !operand.place.ty.is_scalar() || operand.place.is_constant() {
                 return self.expected(
-                    "a variable that holds one number",
+                    "a variable that holds a number, or an array of them",
                     &Val::Place(operand.place),
                     expr.span,
                 );
@@ -211,11 +232,11 @@ impl<'a> Checker<'a> {
             }
             columns.push(operand);
         }
-        Ok(columns)
+        Ok((columns, types))
     }
 
     /// The numbers that one side of a row holds.
-    fn cells(&mut self, expr: &'a ast::Expr, places: &[&Place]) -> Res<Vec<u128>> {
+    fn cells(&mut self, expr: &'a ast::Expr, places: &[&Place], types: &[Type]) -> Res<Vec<u128>> {
         let items = if let ExprKind::Tuple(items) = &expr.kind {
             items
         } else {
@@ -229,23 +250,16 @@ impl<'a> Checker<'a> {
                 format!("this has {}", items.len()),
             );
         }
-        let cell = |(item, place): (&'a ast::Expr, &&Place)| {
-            let val = self.fold(item.span, |this| {
-                this.value(item, Some(&place.ty))
-                    .and_then(|val| this.coerce(&val, &place.name, &place.ty, item.span))
-            })?;
-            Ok(self
-                .to_num(&val, item.span)?
-                .plus(place.ty.bounds().0)
-                .plus(-Range::of(&place.ty).lo)
-                .expr
-                .max())
+        let cell = |((item, place), ty): ((&'a ast::Expr, &&Place), &Type)| {
+            let held = self.constant(item, &place.name, ty)?.to_cells(ty).concat();
+            let bits = ty.elements().map_or(ty, |elements| elements.0).bits();
+            Ok(held.into_iter().fold(0u128, |all, held| all.unbounded_shl(bits) | held))
         };
-        items.iter().zip(places).map(cell).collect()
+        items.iter().zip(places).zip(types).map(cell).collect()
     }
 
     fn row(&mut self, rows: &mut Rows, row: &'a Row) -> Res<()> {
-        let input = self.cells(&row.input, rows.ins)?;
+        let input = self.cells(&row.input, rows.ins, rows.types[0])?;
         if let Some(first) = rows.inputs.insert(constant_key(rows.ins, &input), row.input.span) {
             let error = Diagnostic::error("two rows have the same input")
                 .at(row.input.span, "this one")
@@ -275,7 +289,7 @@ impl<'a> Checker<'a> {
                         .help(help),
                 ));
             }
-            let values = self.cells(output, rows.outs)?;
+            let values = self.cells(output, rows.outs, rows.types[1])?;
             let source: Vec<_> = input.iter().copied().chain([pick]).take(rows.all.len()).collect();
             let key = constant_key(rows.outs, &values);
             if let Some(first) = rows
