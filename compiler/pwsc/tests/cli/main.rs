@@ -2,13 +2,16 @@
 
 mod automatic;
 mod calls;
+mod derive;
 #[cfg(unix)]
 mod docs;
 mod edit;
 mod explain;
 mod fields;
 mod fmt;
+mod pictures;
 mod support;
 mod vectors;
+mod web;
 
 use support::{Folder, pwsc, root};
