@@ -1,5 +1,6 @@
 //! From text to symbols.
 
+use core::hint::select_unpredictable;
 use core::str::Chars;
 
 use super::{NONE, SKIP, Symbol, Tables};
@@ -26,37 +27,49 @@ impl Tables<'_> {
     #[inline]
     fn read_quickly<S: Symbol>(&self, text: &str, symbols: &mut [S]) -> Option<usize> {
         let rows = self.alphabets.as_chunks::<4>().0;
-        let mut count = 0;
-        if rows.len() == 1 && self.window_len == 0 {
-            let ascii = self.quick.first_chunk::<128>()?;
-            for byte in text.bytes() {
-                match *ascii.get(usize::from(byte))? {
-                    NONE => return None,
-                    SKIP => continue,
-                    code => *symbols.get_mut(count)? = S::from_code(code),
-                }
-                count += 1;
-            }
-            return (self.columns == 0).then_some(count);
+        if self.columns != 0 {
+            return None;
         }
-        let mut row = 0;
+        let (mut row, mut count) = (0, 0);
         for character in text.chars() {
             let entry = match u32::from(character) {
                 ascii @ ..128 => ascii,
-                other => 128 + other.checked_sub(self.window.into())?,
+                other => match other.wrapping_sub(self.window.into()) {
+                    offset if offset < self.window_len.into() => 128 + offset,
+                    _ => self.as_ascii(character)?.into(),
+                },
             };
-            if entry >= 128 + u32::from(self.window_len) {
+            let code = *self.quick.get(usize::from(rows.get(row)?[3]) + entry as usize)?;
+            if code == NONE {
                 return None;
             }
-            match *self.quick.get(usize::from(rows.get(row)?[3]) + entry as usize)? {
-                NONE => return None,
-                SKIP => continue,
-                code => *symbols.get_mut(count)? = S::from_code(code),
+            // Spaces fall anywhere, so a branch on them would often be mispredicted.
+            let kept = code != SKIP;
+            if let Some(symbol) = symbols.get_mut(count) {
+                *symbol = S::from_code(select_unpredictable(kept, code, 0));
             }
-            count += 1;
-            row = if row + 1 == rows.len() { 0 } else { row + 1 };
+            count += usize::from(kept);
+            if rows.len() > 1 {
+                row += usize::from(kept);
+                row = select_unpredictable(row == rows.len(), 0, row);
+            }
         }
-        (self.columns == 0).then_some(count)
+        Some(count)
+    }
+
+    /// The one ASCII character that another is folded to, or a space if it means nothing.
+    #[inline]
+    fn as_ascii(&self, character: char) -> Option<u8> {
+        let (unit, folds) = (u16::try_from(character).ok()?, self.folds.as_chunks::<3>().0);
+        match folds[folds.partition_point(|row| row[1] < unit)..] {
+            [[first, ..], ..] if first > unit => None,
+            [[_, _, 0], ..] => Some(b' '),
+            [_, [next, ..], ..] if next == unit => None,
+            [[first, _, to], ..] => {
+                u8::try_from(to.wrapping_add(unit - first)).ok().filter(u8::is_ascii)
+            }
+            [] => None,
+        }
     }
 
     #[inline(never)]
