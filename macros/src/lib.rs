@@ -8,7 +8,7 @@ mod files;
 use proc_macro2::{Ident, TokenStream};
 
 use pws_compiler::{Severity, compile, rust};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Error, Fields, ItemStruct};
 
 use arguments::Arguments;
@@ -81,20 +81,16 @@ fn expand(
     rust::expand(&scheme, item, &options)
 }
 
-/// Reports the errors, and declares the struct and the module as types that rustc knows to be
-/// faulty, so that it says nothing about the code that uses them.
+/// Reports the errors from inside a module, and imports the struct and the scheme's module from
+/// it. rustc takes a module with such an error to hold anything, and so says nothing about the
+/// code that uses them.
 fn stub(item: &ItemStruct, module: Option<Ident>, error: Error) -> TokenStream {
-    let (ItemStruct { vis, ident, .. }, module) = (item, module.into_iter());
-    let mut errors = error.into_iter();
-    let first = errors.next().map(|error| {
-        let (span, message) = (error.span(), error.to_string());
-        quote::quote_spanned!(span=> ::core::compile_error!(#message))
-    });
-    let rest = errors.map(Error::into_compile_error);
+    let ItemStruct { vis, ident, .. } = item;
+    let (faulty, errors) = (format_ident!("_faulty_{ident}"), error.into_compile_error());
     quote! {
-        #[allow(dead_code, missing_docs)]
-        #vis type #ident = #first;
-        #(#[allow(dead_code, missing_docs, nonstandard_style)] #vis type #module = #ident;)*
-        #(#rest)*
+        #[allow(nonstandard_style)]
+        mod #faulty { #errors }
+        #[allow(unused_imports)]
+        #vis use #faulty::{#ident, #module};
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Api<'a> {
                     "decode",
                     "a password as people type it",
                     ("text", quote!(&str)),
-                    quote!(read(text, #key)?),
+                    |pattern, value| quote!(read(text, #key |#pattern| #value)),
                 );
                 api.encoders(
                     "encode",
@@ -56,7 +56,7 @@ impl<'a> Api<'a> {
                     "decode_symbols",
                     "symbol numbers",
                     ("symbols", quote!(&[#symbol])),
-                    run,
+                    bind(&run),
                 );
                 api.symbol_encoders("encode_symbols", "the password's symbol numbers");
             }
@@ -156,8 +156,14 @@ impl<'a> Api<'a> {
         }
     }
 
-    /// Three functions around an expression that gives a `Decoded`.
-    fn decoders(&mut self, name: &str, what: &str, input: (&str, TokenStream), run: TokenStream) {
+    /// Three functions. `body` is given a pattern for a `Decoded`, and the result to make of it.
+    fn decoders(
+        &mut self,
+        name: &str,
+        what: &str,
+        input: (&str, TokenStream),
+        body: impl Fn(TokenStream, TokenStream) -> TokenStream,
+    ) {
         let (salt, state) = (&self.shape.salt, self.returned(&quote!(state)));
         let results = [
             ("", "", quote!(Self), state.clone()),
@@ -172,10 +178,10 @@ impl<'a> Api<'a> {
         for (suffix, more, result, value) in results {
             let (name, about) = (format!("{name}{suffix}"), format!("Decodes {what}{more}."));
             self.method(&name, &about, std::slice::from_ref(&input), &result, "DecodeError").line(
-                quote! {
-                    let ::pws_runtime::Decoded { state, salt, warnings, alias } = #run;
-                    Ok(#value)
-                },
+                body(
+                    quote!(::pws_runtime::Decoded { state, salt, warnings, alias }),
+                    quote!(Ok(#value)),
+                ),
             );
         }
     }
@@ -189,7 +195,7 @@ impl<'a> Api<'a> {
             let ::pws_runtime::Decoded { salt, warnings, alias, .. } = #fill;
             ::pws_runtime::Decoded { state, salt, warnings, alias }
         });
-        self.decoders("decode", "a save block", input.clone(), run.clone());
+        self.decoders("decode", "a save block", input.clone(), bind(&run));
         let code = if self.own {
             let state = self.returned(&quote!(state));
             quote! {
@@ -323,6 +329,11 @@ impl<'a> Api<'a> {
             .arg_ref_self()
             .line(quote!(#code Ok(::pws_runtime::Warnings::new(encoded.warnings, WARNINGS))));
     }
+}
+
+/// The body of a decoder, around an expression that gives a `Decoded`.
+fn bind(run: &TokenStream) -> impl Fn(TokenStream, TokenStream) -> TokenStream {
+    move |pattern, value| quote!(let #pattern = #run; #value)
 }
 
 fn alphabets(text: &TextForm) -> TokenStream {

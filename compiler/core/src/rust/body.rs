@@ -239,8 +239,7 @@ impl<'a> Body<'a> {
             Node::Const(0) => return Code::atom(quote!(false)),
             Node::Const(_) => return Code::atom(quote!(true)),
             Node::Binary(Op::Xor, a, b) if b.constant() == Some(1) && a.max() == 1 => {
-                let a = self.condition(a).operand();
-                return Code::compound(quote!(!#a));
+                (quote!(==), a, &Expr::from(0))
             }
             Node::Binary(Op::Eq, a, b) => (quote!(==), a, b),
             Node::Binary(Op::Ne, a, b) => (quote!(!=), a, b),

@@ -295,25 +295,32 @@ impl Functions<'_> {
                 if #test {
                     match #name(#bytes, text.len(), #key) {
                         Err(_rt::Failure { site: #give_up, .. }) => {}
-                        outcome => return outcome.map_err(decode_error),
+                        outcome => return keep(outcome.map_err(decode_error)?),
                     }
                 }
             });
         }
-        let result = quote!(::core::result::Result<#decoded, ::pws_runtime::DecodeError>);
-        let apart = (!tries.is_empty()).then(|| quote!(#[inline(never)]));
+        let result = |value| quote!(::core::result::Result<#value, ::pws_runtime::DecodeError>);
+        let (kept, whole) = (result(quote!(_T)), result(decoded.clone()));
+        let keep = quote!(keep: impl ::core::ops::FnOnce(#decoded) -> #kept);
         let zeros = self.shape.zeros();
+        // Each path builds the caller's result itself, or rustc would join them through memory.
         quote! {
             #items
 
             #inline
-            fn read(text: &str, #key_parameter) -> #result {
+            fn read<_T>(text: &str, #key_parameter #keep) -> #kept {
                 #tries
-                read_typed(text, #key)
+                read_apart(text, #key keep)
             }
 
-            #apart
-            fn read_typed(text: &str, #key_parameter) -> #result {
+            #[inline(never)]
+            fn read_apart<_T>(text: &str, #key_parameter #keep) -> #kept {
+                keep(read_typed(text, #key)?)
+            }
+
+            #[inline]
+            fn read_typed(text: &str, #key_parameter) -> #whole {
                 let mut symbols = #zeros;
                 let length = TEXT.read(text, &mut symbols)?;
                 run_decode(&symbols, length, #key).map_err(decode_error)
