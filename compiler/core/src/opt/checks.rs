@@ -102,6 +102,23 @@ fn as_test(graph: &Graph, condition: Id) -> Option<(Id, u64, u64)> {
     fits.then_some((word, mask, expected << low))
 }
 
+/// Makes one check stand for the next too, if both test one word and fail alike.
+fn absorb(graph: &mut Graph, earlier: &mut Step, later: &Step) -> bool {
+    if let Step::Check { condition, site, detail } = earlier
+        && let Step::Check { condition: next, site: same_site, detail: same_detail } = *later
+        && (*site, *detail) == (same_site, same_detail)
+        && let (Some((word, mask, expected)), Some((other, more, also))) =
+            (as_test(graph, *condition), as_test(graph, next))
+        && word == other
+        && mask & more == 0
+    {
+        let tested = graph.with(Op::And, word, mask | more);
+        *condition = graph.with(Op::Eq, tested, expected | also);
+        return true;
+    }
+    false
+}
+
 /// Merges the checks of a block and of those within it, and drops those that always hold.
 pub(super) fn merge(graph: &mut Graph, steps: &mut Vec<Step>) {
     let mut run = Vec::new();
@@ -152,6 +169,7 @@ fn merge_run(graph: &mut Graph, mut checks: Vec<Step>, out: &mut Vec<Step>) {
         let Some(left) = repeats.checked_sub(last - first) else { continue };
         repeats = left;
         let mut then = checks[first..=last].to_vec();
+        then.dedup_by(|later, earlier| absorb(graph, earlier, later));
         if let Some(Step::Check { condition, .. }) = then.last_mut() {
             *condition = ZERO;
         }

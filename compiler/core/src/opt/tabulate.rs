@@ -84,8 +84,10 @@ pub(super) fn tabulate(code: &mut Code, allowance: usize) {
         let bytes = (graph[root].max as usize + 1) * bytes_for(graph[id].max);
         // A table that only replaces arithmetic has to win clearly.
         let is_lookup = |id: Id| matches!(graph[id].node, Node::Lookup(..));
-        let replaces =
-            is_lookup(id) || node.operands().into_iter().any(|a| a != root && is_lookup(a));
+        let divides = matches!(node, Node::Binary(Op::Div, ..));
+        let replaces = divides
+            || is_lookup(id)
+            || node.operands().into_iter().any(|a| a != root && is_lookup(a));
         let price = LOOKUP + bytes * BYTE + if replaces { 0 } else { 2 * OPERATION };
         if spent > price && bytes <= left && !moves_bits(graph, id) {
             (chosen[id], left) = (true, left - bytes);

@@ -1,75 +1,17 @@
-//! Reading and printing of plain text, written as programs and joined to a scheme's own, so that
-//! the optimiser sees text and logic as one.
-//!
-//! It needs every symbol of a position to take the same number of bytes.
+//! From the bytes of plain text to symbols.
 
 use std::collections::BTreeSet;
 
 use pws_runtime::schema::Alphabet;
 
-use super::affine::{Column, Forms};
-use super::execute::{Limits, execute};
-use super::graph::{Id, Node};
+use super::printed::for_printed;
+use super::{Shape, lookup, packed, plain_form, shape, take_symbols, width};
+use crate::Scheme;
 use crate::codec::{GIVE_UP, Reader, Target};
-use crate::ir::{Builder, Expr, Port, Program, Role, Stmt, Table, VarId, bit_length, mask, walk};
-use crate::text::TextForm;
-use crate::{Mark, Scheme};
-
-/// Longer passwords, and wider symbols, are left to the general reader and printer.
-const MOST_SYMBOLS: u32 = 512;
-const WIDEST_SYMBOL: usize = 6;
-
-/// Where everything stands in one way of writing a password.
-#[derive(PartialEq)]
-struct Shape {
-    /// The first byte of each symbol.
-    starts: Vec<usize>,
-    /// The byte after each number of symbols.
-    ends: Vec<usize>,
-    /// The place and value of each byte before or between symbols.
-    literals: Vec<(usize, u8)>,
-}
-
-fn width(alphabet: &Alphabet) -> Option<usize> {
-    let width = alphabet.symbols[0].1.len();
-    let plain = |(_, text): &(u32, String)| text.len() == width && text.trim() == text;
-    (width <= WIDEST_SYMBOL && alphabet.symbols.iter().all(plain)).then_some(width)
-}
-
-/// The scheme's text form, if this module can handle it.
-fn plain_form(scheme: &Scheme) -> Option<&TextForm> {
-    let fits = (1..=MOST_SYMBOLS).contains(&scheme.length.1);
-    let even = |form: &TextForm| form.alphabets.iter().all(|alphabet| width(alphabet).is_some());
-    scheme.text.as_ref().filter(|form| fits && form.grid.is_none() && even(form))
-}
-
-fn shape(form: &TextForm, symbols: u32, separated: bool) -> Shape {
-    let mut shape = Shape { starts: Vec::new(), ends: vec![0], literals: Vec::new() };
-    for position in 0..symbols as usize {
-        let before = if separated || position == 0 { form.before(position) } else { "" };
-        let start = shape.ends[position] + before.len();
-        shape.literals.extend((shape.ends[position]..).zip(before.bytes()));
-        shape.starts.push(start);
-        shape.ends.push(start + form.alphabet(position).symbols[0].1.len());
-    }
-    shape
-}
-
-/// Bytes as a number, the first lowest.
-fn packed(bytes: &[u8]) -> u128 {
-    bytes.iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte))
-}
-
-fn lookup(entries: impl IntoIterator<Item = usize>, index: &Expr) -> Expr {
-    Expr::lookup(&Table::new(entries.into_iter().map(|x| x as u128).collect()), index.clone())
-}
-
-/// Takes the symbols and their number out of some ports.
-fn take_symbols(ports: &mut Vec<Port>) -> Option<(VarId, Option<VarId>)> {
-    let mut take =
-        |role| Some(ports.remove(ports.iter().position(|port| port.role == role)?).vars[0]);
-    Some((take(Role::Symbols)?, take(Role::Length)))
-}
+use crate::ir::{Builder, Expr, Port, Program, Role, Table, VarId, bit_length, mask};
+use crate::opt::affine::{Column, Forms};
+use crate::opt::execute::{Limits, execute};
+use crate::opt::graph::{Id, Node};
 
 /// How the bytes of one alphabet's symbols become their numbers.
 enum Recogniser {
@@ -234,52 +176,6 @@ impl Placing<'_> {
     }
 }
 
-/// The decoder without its `accept`s, if it has any and they are proved to leave printed
-/// passwords alone. What it takes is printed, so the whole decoder agrees; it gives up on the rest.
-fn for_printed(scheme: &Scheme) -> Option<Program> {
-    fn give_up(block: &mut [Stmt]) {
-        for stmt in block {
-            match stmt {
-                Stmt::Check { site, detail, .. } => (*site, *detail) = (GIVE_UP, 0.into()),
-                Stmt::If { then, otherwise, .. } => {
-                    [then, otherwise].into_iter().for_each(|block| give_up(block))
-                }
-                Stmt::For { body, .. } => give_up(body),
-                _ => {}
-            }
-        }
-    }
-    let alias = scheme.decode.output(Role::Alias)?.vars[0];
-    let is_mark = |stmt: &Stmt| matches!(stmt, Stmt::Mark(_));
-    // Whether encoding passes a statement without a check, and leaves its variables as they were.
-    let idle = |mark: &Stmt| {
-        let mut statements = scheme.encode.body.split_inclusive(is_mark);
-        let (Stmt::Mark(id), Some(code)) =
-            (mark, statements.find(|code| code.last() == Some(mark)))
-        else {
-            return false;
-        };
-        let Mark { made, consumed, .. } = &scheme.marks[id.0 as usize];
-        let [made, consumed] =
-            [made, consumed].map(|all| all.iter().flat_map(|w| &w.vars).collect::<Vec<_>>());
-        let mut idle = made == consumed && !made.is_empty();
-        walk(code, &mut |stmt| match stmt {
-            Stmt::Set { var, .. } => idle &= !made.contains(&var),
-            Stmt::Check { .. } => idle = false,
-            _ => {}
-        });
-        idle
-    };
-    let mut body = Vec::new();
-    for code in scheme.decode.body.split_inclusive(is_mark) {
-        let raises = |stmt: &Stmt| matches!(stmt, Stmt::Set { var, value, .. } if *var == alias && value.max() > 0);
-        let accepts = !body.is_empty() && code.iter().any(raises) && code.last().is_some_and(idle);
-        body.extend_from_slice(if accepts { &[] } else { code });
-    }
-    give_up(&mut body);
-    (body.len() < scheme.decode.body.len()).then(|| Program { body, ..scheme.decode.clone() })
-}
-
 /// Unoptimised readers for the text as it is printed, and with its separators left out.
 pub(crate) fn readers(scheme: &Scheme, target: Target) -> Vec<Reader> {
     let Some(form) = plain_form(scheme) else { return Vec::new() };
@@ -325,11 +221,6 @@ fn reader(
         out.set(length, &count);
     }
 
-    let place = Placing { text, symbols, count: count.clone(), starts: &shape.starts };
-    match (&recognisers[..], order) {
-        ([Recogniser::Byte(tables)], Some(order)) => place.in_groups(&mut out, tables, order),
-        _ => place.one_by_one(&mut out, &recognisers),
-    }
     let within = |&end: &usize| shape.literals.partition_point(|&(at, _)| at < end);
     out.each(
         lookup(shape.ends.iter().map(within), &count),
@@ -343,77 +234,12 @@ fn reader(
     for (back, &byte) in (1..).zip(suffix.iter().rev()) {
         out.check(out.load(text, bytes.sub(back)).equals(u128::from(byte)), GIVE_UP, 0);
     }
+    let place = Placing { text, symbols, count: count.clone(), starts: &shape.starts };
+    match (&recognisers[..], order) {
+        ([Recogniser::Byte(tables)], Some(order)) => place.in_groups(&mut out, tables, order),
+        _ => place.one_by_one(&mut out, &recognisers),
+    }
     out.block.extend(body);
     let program = Program { vars: out.vars, inputs, outputs, body: out.block };
     Some(Reader { bytes: (shortest, longest), program })
-}
-
-/// The unoptimised printer, which packs its text into words of this many bits.
-pub(crate) fn printer(scheme: &Scheme, word: u32) -> Option<Program> {
-    let form = plain_form(scheme).filter(|_| scheme.length.0 > 0)?;
-    let shape = shape(form, scheme.length.1, true);
-    let Program { vars, inputs, mut outputs, body } = scheme.encode.clone();
-    let (symbols, length) = take_symbols(&mut outputs)?;
-    let mut out = Builder { vars, block: body };
-    let count = length.map_or(u128::from(scheme.length.1).into(), |length| out.get(length));
-    let (suffix, size) = (form.suffix().as_bytes(), word as usize / 8);
-    let longest = shape.ends[scheme.length.1 as usize] + suffix.len();
-
-    let mut words = vec![Expr::from(0); longest.div_ceil(size)];
-    let mut place = |start: usize, width: usize, value: Expr| {
-        for (at, word) in
-            (start / size..).zip(&mut words[start / size..(start + width).div_ceil(size)])
-        {
-            let [right, left] =
-                [(at * size).saturating_sub(start), start.saturating_sub(at * size)];
-            let part = value.shr(8 * right as u128).and(mask(8 * (size - left) as u32));
-            *word = word.or(part.shl(8 * left as u128));
-        }
-    };
-    let spellings = |alphabet: &Alphabet| {
-        let mut entries = Vec::new();
-        for (code, text) in &alphabet.symbols {
-            entries.resize(*code as usize + 1, packed(text.as_bytes()));
-        }
-        Table::new(entries)
-    };
-    let tables: Vec<Table> = form.alphabets.iter().map(|alphabet| spellings(alphabet)).collect();
-    for (position, &start) in shape.starts.iter().enumerate() {
-        let spelled =
-            Expr::lookup(&tables[position % tables.len()], out.load(symbols, position as u128));
-        place(start, shape.ends[position + 1] - start, spelled);
-    }
-    shape.literals.iter().for_each(|&(at, byte)| place(at, 1, u128::from(byte).into()));
-
-    let text = out.var("text", word, words.len() as u32);
-    let bytes = out.var("bytes", bit_length(longest as u128), 1);
-    out.set(bytes, lookup(shape.ends.iter().map(|end| end + suffix.len()), &count));
-    for (at, whole) in words.into_iter().enumerate() {
-        let start = at * size;
-        let by_count = |byte: &dyn Fn(usize, usize) -> u8| {
-            let word =
-                |&end| packed(&(start..start + size).map(|at| byte(at, end)).collect::<Vec<_>>());
-            match count.constant() {
-                Some(count) => word(&shape.ends[count as usize]).into(),
-                None => {
-                    Expr::lookup(&Table::new(shape.ends.iter().map(word).collect()), count.clone())
-                }
-            }
-        };
-        let mut value = whole;
-        if start + size > shape.ends[scheme.length.0 as usize] {
-            let kept = by_count(&|at, end| if at < end { 0xFF } else { 0 });
-            let last = by_count(&|at, end| *suffix.get(at.wrapping_sub(end)).unwrap_or(&0));
-            value = value.and(kept).or(last);
-        }
-        let [then, otherwise] =
-            [value, 0.into()].map(|value| out.nested(|out| out.store(text, at as u128, value)));
-        let always = start < shape.ends[scheme.length.0 as usize];
-        let reached =
-            if always { 1.into() } else { Expr::from(start as u128).below(out.get(bytes)) };
-        out.branch(reached, then, otherwise);
-    }
-    outputs.push(Port { role: Role::Text, vars: vec![text], max: mask(word) });
-    outputs.push(Port { role: Role::TextLength, vars: vec![bytes], max: longest as u128 });
-    Some(Program { vars: out.vars, inputs, outputs, body: out.block })
 }
