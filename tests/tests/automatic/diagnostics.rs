@@ -25,6 +25,8 @@ fn faulty_settings() {
         "password { removed: [\"v1.gold\"] }",
         "salt { noise: u4 }",
         "bytes {}",
+        "fn max(a, b) { a + b }",
+        "password { alphabet: \"ab c\" }",
     ];
     let mut reports: Vec<_> =
         faults.map(|fault| refusal(&Project::new(&format!("state {{ a: u4 }}\n{fault}")))).into();
@@ -88,4 +90,59 @@ fn a_damaged_lock_is_never_ignored() {
     insta::assert_snapshot!(
         samples.map(|(from, to)| refusal(&with(lock.replacen(from, to, 1)))).join("\n")
     );
+}
+
+#[test]
+fn a_forged_lock_with_a_right_checksum_never_panics() {
+    const WORDS: [&str; 22] = [
+        "0",
+        "1",
+        "2",
+        "129",
+        "65536",
+        "4294967295",
+        "340282366920938463463374607431768211455",
+        "- 1",
+        "u0",
+        "u128",
+        "u999",
+        "bool",
+        "null",
+        "\"\"",
+        "\"v1.\"",
+        "[]",
+        "{}",
+        "?",
+        "a",
+        "x",
+        "Alphabet1",
+        "",
+    ];
+    let first = "alphabet L = \"AB\"; key { k: u128 }
+        state { a: -3..=9 = -1, b: enum { x = 2, y { t: text(L, 3) = \"A\" } = 5 }?, c: [flags { f, g }; 4] = [[f]; 4] }";
+    let second = first.replace("a: -3", "z: [u8; ..=9] = [1], d: 0").replace("= -1", "");
+    let edits = r#"password { renamed: { "v1.a": d }, clamped: ["v1.a"] }"#;
+    let released = Project::new(first).release().edit(&format!("{second} {edits}")).release();
+    let tokens = pws_grammar::tokens(released.lock.as_ref().unwrap()).unwrap();
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mut past_checksum = 0;
+    for _ in 0..std::env::var("PWS_SEEDS").map_or(150, |count| count.parse().unwrap()) {
+        let mut forged =
+            tokens[..tokens.len() - "const CHECKSUM = 0 ;".split(' ').count()].to_vec();
+        for _ in 0..rng.usize(1..=2) {
+            let is_value = |at: &usize| {
+                !forged[*at].starts_with(|c: char| c.is_ascii_punctuation() && c != '"')
+            };
+            let at = std::iter::repeat_with(|| rng.usize(5..forged.len())).find(is_value).unwrap();
+            forged[at] = WORDS[rng.usize(..WORDS.len())];
+        }
+        let text = forged.join(" ");
+        let lines = pws_grammar::tokens(&text).unwrap().join("\n") + "\n";
+        let checksum = siphasher::sip::SipHasher24::new().hash(lines.as_bytes());
+        let lock = Some(format!("{text} const CHECKSUM = {checksum};"));
+        let said = report(&Project { lock, ..released.clone() }.compile());
+        assert!(!said.contains("checksum"), "{said}");
+        past_checksum += usize::from(said.contains("no release writes this"));
+    }
+    assert!(past_checksum > 0);
 }

@@ -38,6 +38,9 @@ pub const LOCK_SUFFIX: &str = ".lock";
 /// The name of the generated source.
 const GENERATED: &str = "<automatic>";
 
+/// What the generated source calls, and a scheme's own function would hide.
+const BUILT_IN: [&str; 8] = ["counted", "len", "max", "min", "prefix", "radix", "rev", "sum"];
+
 /// Each version nests the generated source one level deeper.
 const MOST_VERSIONS: usize = 50;
 
@@ -190,6 +193,14 @@ fn check_blocks(module: &Module) -> Result<(), Diagnostic> {
         Err(Diagnostic::error("a scheme with a salt needs an `encode` block")
             .at(field.name.span, "an automatic password chooses its own salt")
             .help("`variants: 16` in the `password` block gives each state more passwords"))
+    } else if let Some(name) = module.items.iter().find_map(|item| match &item.kind {
+        ItemKind::Fn { name, .. } | ItemKind::Step { name, .. } => {
+            Some(name).filter(|name| BUILT_IN.contains(&&*name.text))
+        }
+        _ => None,
+    }) {
+        Err(Diagnostic::error(format!("an automatic password needs the built-in `{}`", name.text))
+            .at(name.span, "give this another name"))
     } else if module.fields(DataKind::State).is_empty() {
         Err(Diagnostic::error("this scheme stores nothing")
             .at(name, "it has no state and no `encode` block")

@@ -3,8 +3,7 @@
 use num_bigint::BigUint;
 use pws_runtime::schema::{Shared, Struct, Type};
 
-/// A part with at most this many values is numbered exactly.
-const EXACT: u128 = 1 << 64;
+use crate::front::digit_count;
 
 /// The largest state. Packing takes time that grows with the square of its bits.
 pub(super) const MOST_BITS: u32 = 16_384;
@@ -30,7 +29,7 @@ impl Room {
 
     pub fn of(ty: &Type, counted: bool) -> Room {
         let is_split = counted && matches!(ty, Type::List { .. } | Type::Struct(_));
-        if let Some(count) = count(ty).filter(|_| !is_split) {
+        if let Some(count) = digit_count(ty).filter(|_| !is_split) {
             return Room::exactly(count);
         }
         let sequence = |element, min: u32, max: u32| {
@@ -68,28 +67,6 @@ impl Room {
             most: tagged(contents.iter().map(|room| &room.most).max()),
         }
     }
-}
-
-/// The number of values, if that is at most [`EXACT`].
-fn count(ty: &Type) -> Option<u128> {
-    let product = |record: &Struct| {
-        record.fields.iter().try_fold(1u128, |all, field| all.checked_mul(count(&field.ty)?))
-    };
-    let count = match ty {
-        Type::Symbol(alphabet) => Some(alphabet.symbols.len() as u128),
-        Type::Struct(record) => product(record),
-        Type::Enum(choice) => {
-            choice.variants.iter().try_fold(0u128, |all, v| all.checked_add(product(&v.payload)?))
-        }
-        Type::Array(element, len) => count(element)?.checked_pow(*len),
-        Type::List { element, min, max, .. } => {
-            let each = count(element)?;
-            (*min..=*max).try_fold(0u128, |all, len| all.checked_add(each.checked_pow(len)?))
-        }
-        Type::Optional(content) => Some(count(content)? + 1),
-        _ => (ty.bounds().1 - ty.bounds().0).checked_add(1),
-    };
-    count.filter(|&count| count <= EXACT)
 }
 
 /// Whether a record is small enough to be packed.

@@ -77,6 +77,8 @@ pub(super) struct Settings<'a> {
     pub written: &'a [(Name, Expr)],
     pub symbols: Vec<String>,
     pub preset: Option<&'static Preset>,
+    /// Whether the `alphabet` as written numbers its symbols from zero, as digits need.
+    pub is_plain_alphabet: bool,
     pub odds: u64,
     pub variants: u32,
     pub may_vary: bool,
@@ -138,6 +140,7 @@ impl<'a> Settings<'a> {
             written,
             symbols,
             preset,
+            is_plain_alphabet: matches!(get("alphabet"), Some(value) if !matches!(value.kind, ExprKind::Name(_))),
             odds: number("odds", 2, MOST_ODDS, if secret.is_some() { 1_000_000 } else { 1000 })?
                 as u64,
             variants: number("variants", 1, MOST_VARIANTS, 4)? as u32,

@@ -81,7 +81,7 @@ impl Generated {
 
     /// The text to merge over the scheme.
     pub fn additions(&self) -> String {
-        self.with_settings(&[], &Sources::default())
+        tidy(self.with_settings(&[], &Sources::default()))
     }
 
     /// A whole scheme that stands alone: the merged declarations, and then the additions.
@@ -118,7 +118,10 @@ fn password_settings(
     sources: &Sources,
 ) -> Vec<(&'static str, String)> {
     let given = |name| find(settings.written, name);
-    let mut entries = vec![("alphabet", shape::symbols(&settings.symbols))];
+    let mut entries = Vec::new();
+    if !settings.is_plain_alphabet {
+        entries.push(("alphabet", shape::symbols(&settings.symbols)));
+    }
     if let Some(preset) =
         settings.preset.map(|preset| preset.spellings).filter(|entries| !entries.is_empty())
     {

@@ -33,6 +33,7 @@ use pws_runtime::schema::{Shared, Struct};
 use crate::{Diagnostic, Scheme, Sources, alphabet};
 use checker::{Checker, Res, Stop};
 pub(crate) use globals::item_name;
+pub(crate) use layout::digit_count;
 pub(crate) use limits::steps;
 pub use module::Module;
 pub(crate) use samples::{Sample, shortened};
