@@ -70,7 +70,10 @@ impl From<SyntaxError> for Diagnostic {
 /// The known name that an unknown one is most likely a slip for.
 pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let unknown = unknown.to_lowercase();
-    let allowed = (unknown.chars().count() / 3).max(1);
+    let allowed = match unknown.chars().count() {
+        0 | 1 => 0,
+        length => (length / 3).max(1),
+    };
     let near = |name: &&str| name.len().abs_diff(unknown.len()) <= 4 * allowed;
     let scored = |name: &'a str| (strsim::osa_distance(&unknown, &name.to_lowercase()), name);
     let best = known.into_iter().filter(near).map(scored).min();

@@ -151,7 +151,7 @@ impl Scheme {
     pub fn fault(&self, failure: Failure, label: String) -> Diagnostic {
         Diagnostic::error(self.describe(failure))
             .at(self.site(failure.site).span, label)
-            .help("every allowed state needs a password: correct this, or rule such states out with a `require`")
+            .help("every allowed state needs a password: nothing wraps unless you write `%`, and a `require` can rule states out")
     }
 
     /// The types of the state, the salt and the key.

@@ -5,6 +5,7 @@ use pws_grammar::ast::Name;
 use pws_runtime::schema::{Alphabet, Shared, Struct, Type};
 
 use super::place::Place;
+use super::range::Range;
 use super::scope::words;
 use super::value::{Num, Val};
 use super::{Checker, Res};
@@ -25,7 +26,7 @@ impl Checker<'_> {
                     set =
                         self.operate(pws_grammar::ast::BinaryOp::BitOr, &set, &flag, [span; 2])?;
                 }
-                set.into()
+                Num { ty: set.range.within(Range::of(ty)).then(|| ty.clone()), ..set }.into()
             }
             (Val::Text(text), Type::Symbol(alphabet)) => self.symbol(text, alphabet, span)?.into(),
             (Val::Text(text), Type::Array(element, _) | Type::List { element, .. }) => {

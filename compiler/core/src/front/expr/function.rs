@@ -277,6 +277,13 @@ impl<'a> Checker<'a> {
             }
             val => {
                 let ty = self.infer(&val, value.span)?;
+                if let Some((element, _)) = ty.elements().filter(|_| val.ty().is_none())
+                    && Range::of(element).single().is_some()
+                    && element.is_scalar()
+                {
+                    let label = format!("write it as in `var {}: [u8; 4] = [0; 4];`", name.text);
+                    return self.fail(format!("`{}` needs a type", name.text), name.span, label);
+                }
                 let place = Place { volatile: true, ..self.temp(&name.text, &ty) };
                 self.assign(&place, &val, value.span)?;
                 Binding::Value(Val::Place(place))

@@ -10,8 +10,8 @@ use crate::Diagnostic;
 use crate::front::guard::Guard;
 use crate::front::live::Effect;
 use crate::front::place::{Place, is_binary};
-use crate::front::range::Range;
-use crate::front::value::Num;
+use crate::front::range::{Int, Range};
+use crate::front::value::{Num, Val};
 use crate::front::{Checker, Res};
 
 impl<'a> Checker<'a> {
@@ -38,34 +38,131 @@ impl<'a> Checker<'a> {
         };
         let place = self.target(target)?;
         let val = self.value_for(value, &place.ty)?;
-        let operand = self.numeric(&val, value.span)?;
         self.affect(&place, Effect::Change, target.span)?;
+        self.change(&place, [op, undo], &val, [target.span, value.span])
+    }
+
+    fn change(
+        &mut self,
+        place: &Place,
+        [op, undo]: [BinaryOp; 2],
+        val: &Val,
+        spans: [Span; 2],
+    ) -> Res<Pair> {
+        let (target, value) = (spans[0], spans[1]);
+        match (&place.ty, op) {
+            (Type::Array(_, len), BinaryOp::RotateLeft | BinaryOp::RotateRight) => {
+                return self.rotate_elements(place, *len, op, val, value);
+            }
+            (
+                Type::Array(..) | Type::List { .. },
+                BinaryOp::BitXor | BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul,
+            ) => {
+                return self.change_elements(place, [op, undo], val, spans);
+            }
+            _ => {}
+        }
+        let operand = self.numeric(val, value)?;
         let wraps = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
-        self.expect_changeable(&place.ty, wraps, target.span)?;
+        self.expect_changeable(&place.ty, wraps, target)?;
         let operand = match op {
             BinaryOp::BitXor => {
-                let (name, ty) = (self.quote(value.span), Type::unsigned(place.ty.bits()));
-                self.fit_type(&operand, &ty, &name, &Guard::claim(value.span))?
+                let (name, ty) = (self.quote(value), Type::unsigned(place.ty.bits()));
+                self.fit_type(&operand, &ty, &name, &Guard::claim(value))?
             }
-            _ if wraps => self.divide(true, &operand, &Range::of(&place.ty).size(), value.span)?,
+            _ if wraps => self.divide(true, &operand, &Range::of(&place.ty).size(), value)?,
             _ => operand,
         };
         let operand = self.bind(&operand);
         let opposite = if op == BinaryOp::Mul {
-            self.reciprocal(&operand, &place.ty, value.span)?
+            self.reciprocal(&operand, &place.ty, value)?
         } else {
             operand.clone()
         };
-        let spans = [target.span, value.span];
         Ok(Pair {
-            forward: self.block(|this| this.apply(&place, op, &operand, spans))?,
-            backward: self.block(|this| this.apply(&place, undo, &opposite, spans))?,
+            forward: self.block(|this| this.apply(place, op, &operand, spans))?,
+            backward: self.block(|this| this.apply(place, undo, &opposite, spans))?,
+        })
+    }
+
+    /// Changes each element by one number, or by its own element of an array that is long enough.
+    fn change_elements(
+        &mut self,
+        place: &Place,
+        ops: [BinaryOp; 2],
+        val: &Val,
+        spans: [Span; 2],
+    ) -> Res<Pair> {
+        let length = place.length();
+        let operands = match self.keep(val.clone(), spans[1])? {
+            number @ Val::Num(_) => number,
+            array => {
+                let array = self.in_memory(&array, spans[1])?;
+                let exact = matches!(place.ty, Type::Array(..));
+                match array.ty {
+                    Type::Array(_, len)
+                        if length.range.hi == Int::from(len)
+                            || (!exact && length.range.hi < Int::from(len)) =>
+                    {
+                        Val::Place(array)
+                    }
+                    _ => {
+                        return self.expected(
+                            &format!("a number, or an array of {}", length.range.hi),
+                            val,
+                            spans[1],
+                        );
+                    }
+                }
+            }
+        };
+        let (counter, at) = self.counter(&length);
+        let operand = if let Val::Place(array) = &operands {
+            Val::Place(array.element(&at))
+        } else {
+            operands
+        };
+        let (prelude, pair) =
+            self.capture(|this| this.change(&place.element(&at), ops, &operand, spans))?;
+        let Pair { forward, backward } = pair.after(prelude);
+        let mut all = |body| {
+            self.b.nested(|builder| {
+                builder.repeat(counter, length.exact(), length.range.hi.as_u32(), body)
+            })
+        };
+        Ok(Pair { forward: all(forward), backward: all(backward) })
+    }
+
+    /// Rotates an array by whole elements; left is towards index 0.
+    fn rotate_elements(
+        &mut self,
+        place: &Place,
+        len: u32,
+        op: BinaryOp,
+        val: &Val,
+        span: Span,
+    ) -> Res<Pair> {
+        let (room, count) = (Range::new(0, len - 1), self.numeric(val, span)?);
+        let count = self.wrapped(&count, room, span)?;
+        let (count, old) = (self.bind(&count), self.temp(&place.name, &place.ty));
+        let mut turn = |right: bool| {
+            self.block(|this| {
+                this.assign(&old, &Val::Place(place.clone()), span)?;
+                this.each(&Num::of(len), |this, at| {
+                    let from = old.element(&wrapping_add(at, &count, right, room));
+                    this.assign(&place.element(at), &Val::Place(from), span)
+                })
+            })
+        };
+        Ok(Pair {
+            forward: turn(op == BinaryOp::RotateRight)?,
+            backward: turn(op == BinaryOp::RotateLeft)?,
         })
     }
 
     fn expect_changeable(&mut self, ty: &Type, wraps: bool, span: Span) -> Res<()> {
         let (message, help) = if !ty.is_scalar() {
-            ("only a number can be changed in place", "change each element in a `for` loop")
+            ("this cannot be changed in place", "change its parts one at a time")
         } else if wraps && ty.sparse_codes().is_some() {
             ("wrapping needs a type with no gaps", "`move radix(x) -> n: ..` numbers its values")
         } else if !wraps && !is_binary(ty) {
