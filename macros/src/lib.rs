@@ -70,9 +70,10 @@ fn expand(
     let compilation = compile(root.map_err(|message| Error::new(path.span(), message))?, disk);
     let Some(scheme) = compilation.scheme else {
         let errors = compilation.diagnostics.iter().filter(|d| d.severity == Severity::Error);
-        let drawn: Vec<_> = errors.map(|error| compilation.sources.render(error, false)).collect();
-        let message = format!("the scheme does not compile\n{}", drawn.join("\n").trim_end());
-        return Err(Error::new(path.span(), message));
+        let mut errors = errors.map(|e| Error::new(path.span(), compilation.sources.quote(e)));
+        let mut all = errors.next().expect("a scheme fails with an error");
+        all.extend(errors);
+        return Err(all);
     };
     if matches!(item.fields, Fields::Unit) && files::derive_above(proc_macro::Span::call_site()) {
         let message = "move `#[derive]` below `#[password_scheme]`: above it, it sees no fields";

@@ -1,11 +1,12 @@
 //! The files of a compilation, and diagnostics drawn on them.
 
+#[cfg(feature = "pretty")]
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
 };
 use pws_grammar::Span;
 
-use crate::{Diagnostic, Severity};
+use crate::Diagnostic;
 
 /// A named text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,15 +104,38 @@ impl Sources {
         Location { file: &file.name, line: before.matches('\n').count() + 1, column }
     }
 
+    /// Writes a diagnostic as plain text, with the first line of each place, for the macro to
+    /// hand to rustc. Control characters are made harmless.
+    pub fn quote(&self, diagnostic: &Diagnostic) -> String {
+        let mut lines = vec![diagnostic.message.clone()];
+        for (span, label) in &diagnostic.labels {
+            lines.push(format!(" at {}", self.locate(*span)));
+            let (file, range) = self.find(*span);
+            if !quotable(&file.text, &range) {
+                lines.push(format!("  | {label}"));
+                continue;
+            }
+            let before = file.text[..range.start].rsplit('\n').next().unwrap_or_default();
+            let rest = file.text[range.start..].lines().next().unwrap_or_default();
+            let indent = before.chars().map(|c| if c == '\t' { c } else { ' ' });
+            let marks = "^".repeat(rest[..range.len().min(rest.len())].chars().count().max(1));
+            lines.push(format!("  | {before}{rest}"));
+            lines.push(format!("  | {}{marks} {label}", indent.collect::<String>()));
+        }
+        lines.extend(diagnostic.help.iter().map(|help| format!(" help: {help}")));
+        harmless(&lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n"))
+    }
+
     /// Draws a diagnostic with its lines of source. Control characters are made harmless.
+    #[cfg(feature = "pretty")]
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let theme =
             if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
         let main = diagnostic.labels.first().map(|label| self.file(label.0));
         let severity = match diagnostic.severity {
-            Severity::Error => miette::Severity::Error,
-            Severity::Warning => miette::Severity::Warning,
+            crate::Severity::Error => miette::Severity::Error,
+            crate::Severity::Warning => miette::Severity::Warning,
         };
         let mut report =
             MietteDiagnostic::new(harmless(&diagnostic.message)).with_severity(severity);

@@ -30,13 +30,13 @@ impl Tables<'_> {
         if self.columns != 0 {
             return None;
         }
-        let (mut row, mut count) = (0, 0);
+        let (mut row, mut count, mut fold) = (0, 0, [1, 0, 0]);
         for character in text.chars() {
             let entry = match u32::from(character) {
                 ascii @ ..128 => ascii,
                 other => match other.wrapping_sub(self.window.into()) {
                     offset if offset < self.window_len.into() => 128 + offset,
-                    _ => self.as_ascii(character)?.into(),
+                    _ => self.as_ascii(character, &mut fold)?.into(),
                 },
             };
             let code = *self.quick.get(usize::from(rows.get(row)?[3]) + entry as usize)?;
@@ -58,17 +58,20 @@ impl Tables<'_> {
     }
 
     /// The one ASCII character that another is folded to, or a space if it means nothing.
+    /// `fold` keeps the row that was last used, since one row covers most full-width forms.
     #[inline]
-    fn as_ascii(&self, character: char) -> Option<u8> {
+    fn as_ascii(&self, character: char, fold: &mut [u16; 3]) -> Option<u8> {
         let (unit, folds) = (u16::try_from(character).ok()?, self.folds.as_chunks::<3>().0);
-        match folds[folds.partition_point(|row| row[1] < unit)..] {
-            [[first, ..], ..] if first > unit => None,
-            [[_, _, 0], ..] => Some(b' '),
-            [_, [next, ..], ..] if next == unit => None,
-            [[first, _, to], ..] => {
-                u8::try_from(to.wrapping_add(unit - first)).ok().filter(u8::is_ascii)
-            }
-            [] => None,
+        if !(fold[0]..=fold[1]).contains(&unit) {
+            *fold = match folds[folds.partition_point(|row| row[1] < unit)..] {
+                [_, [next, ..], ..] if next == unit => return None,
+                [row, ..] if row[0] <= unit => row,
+                _ => return None,
+            };
+        }
+        match *fold {
+            [_, _, 0] => Some(b' '),
+            [first, _, to] => u8::try_from(to.wrapping_add(unit - first)).ok().filter(u8::is_ascii),
         }
     }
 

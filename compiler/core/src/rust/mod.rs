@@ -102,6 +102,7 @@ pub fn expand(scheme: &Scheme, item: &ItemStruct, options: &Options) -> syn::Res
 }
 
 /// A source file with a public struct for the scheme. It needs only `pws-runtime`.
+#[cfg(feature = "pretty")]
 pub fn source(scheme: &Scheme, goal: Goal) -> String {
     let (name, derives) = (struct_name(&scheme.name), DERIVES);
     let item = format!("#[derive({derives}, Debug)] pub struct {name};");
