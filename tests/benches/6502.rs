@@ -58,6 +58,8 @@ fn main() {
             let by_hand = measure(&directory, &scheme);
             show("mmx, by hand", &by_hand);
             assert_eq!(cost.states, by_hand.states);
+            assert!(cost.rom <= 2048 && cost.ram <= 64);
+            assert!(cost.encode <= by_hand.encode && cost.decode <= by_hand.decode);
         }
     }
 }

@@ -9,3 +9,9 @@ pub mod random;
 pub mod schemes;
 pub mod trial;
 pub mod vectors;
+
+/// What generated Rust and its glue name, for a program that is given only this library.
+pub mod linked {
+    pub use pws_runtime::*;
+    pub use pws_samples::{items, number};
+}

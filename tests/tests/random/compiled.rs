@@ -1,7 +1,7 @@
 //! Generated C, Rust and JavaScript, many schemes to a run of the compiler.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pws_compiler::codec::Goal;
@@ -33,7 +33,7 @@ fn a_6502_agrees() {
 
 /// The program makes the same queries again, from the source and the seed in the scheme's name.
 fn rust(trials: &[Trial]) -> Verdict {
-    let (folder, tests) = (folder("rust"), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let folder = folder("rust");
     let (mut modules, mut checks) = (String::new(), String::new());
     for Trial { source, scheme, .. } in trials {
         let mut answers = String::new();
@@ -46,7 +46,10 @@ fn rust(trials: &[Trial]) -> Verdict {
         checks += &format!("check({source:?}, {}, [{answers}]);\n", &scheme.name[1..]);
     }
     let main = format!(
-        "use pws_tests::trial::{{Answer, Query, Trial}};
+        "extern crate self as pws_runtime;
+        extern crate self as pws_samples;
+        pub use pws_tests::linked::*;
+        use pws_tests::trial::{{Answer, Query, Trial}};
         {modules}
         fn check(source: &str, seed: u64, goals: [fn(&Query) -> Answer; 2]) {{
             let scheme = pws_tests::schemes::compile(source);
@@ -59,20 +62,27 @@ fn rust(trials: &[Trial]) -> Verdict {
         }}
         fn main() {{ {checks} }}"
     );
-    let manifest = format!(
-        "[package]\nname = \"random-schemes\"\nedition = \"2024\"\n[workspace]\n\
-         [[bin]]\nname = \"random-schemes\"\npath = \"main.rs\"\n[profile.dev]\ndebug = false\n\
-         [lints.rust]\nwarnings = \"deny\"\n[dependencies]\n\
-         pws-tests.path = {tests:?}\npws-samples.path = {:?}\npws-runtime.path = {:?}\n",
-        tests.join("samples"),
-        tests.join("../runtime"),
-    );
-    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-    fs::copy(tests.join("../Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     fs::write(folder.join("main.rs"), main).unwrap();
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(&folder).args(["run", "--quiet", "--offline", "--target-dir"]);
-    output(cargo.arg(folder.join("../../.."))).map(drop).map_err(|why| format!("Rust fails\n{why}"))
+    let library = library();
+    let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
+    rustc.current_dir(&folder).args(["--edition=2024", "-Dwarnings", "main.rs", "-L"]);
+    rustc.arg(library.parent().unwrap()).arg(format!("--extern=pws_tests={}", library.display()));
+    let ran = output(&mut rustc).and_then(|_| output(&mut Command::new(folder.join("main"))));
+    ran.map(drop).map_err(|why| format!("Rust fails\n{why}"))
+}
+
+/// The newest build of this package's library. A package of its own would build the compiler again.
+fn library() -> PathBuf {
+    let this = std::env::current_exe().unwrap();
+    let built = fs::read_dir(this.parent().unwrap()).unwrap().map(Result::unwrap).filter(|file| {
+        file.file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with("libpws_tests-") && name.ends_with(".rlib"))
+    });
+    built
+        .max_by_key(|file| file.metadata().unwrap().modified().unwrap())
+        .expect("the library is built")
+        .path()
 }
 
 #[test]

@@ -192,6 +192,10 @@ impl<'a> Checker<'a> {
 
     /// Writes code that runs only when a condition holds.
     pub fn when(&mut self, condition: Expr, write: impl FnOnce(&mut Self) -> Res<()>) -> Res<()> {
+        // The dead cells of a constant need not be of their types.
+        if condition.constant() == Some(0) {
+            return Ok(());
+        }
         let then = self.block(write)?;
         self.b.branch(condition, then, Vec::new());
         Ok(())

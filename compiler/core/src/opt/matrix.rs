@@ -320,8 +320,10 @@ impl Plan<'_> {
         let bits = sources.iter().map(|source| width(self.graph[source.1].max)).max()?;
         let mut entries = Vec::new();
         for &(_, cell, id) in &sources {
+            // Values that the cell cannot have keep an identity an identity.
             entries.extend((0..1 << bits).map(|value| {
-                u128::from(self.evaluate(id, cell, value) & mask(width(self.graph[id].ones)) as u64)
+                let possible = value <= self.graph[cell].max;
+                u128::from(if possible { self.evaluate(id, cell, value) & 0xFF } else { value })
             }));
         }
         let (out, count) = (&mut self.out, sources.len() as u32);
