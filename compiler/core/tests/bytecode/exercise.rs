@@ -1,6 +1,5 @@
 //! Uses all of a file that may be nonsense. The fuzz target shares this.
 
-use pws_compiler::bytecode::listing;
 use pws_runtime::bytecode::{Image, LoadError};
 use pws_runtime::program::{Limits, Options};
 use pws_runtime::schema::Cells;
@@ -13,7 +12,6 @@ const LIMITS: Limits = Limits { cells: 1 << 16, steps: 1 << 20 };
 pub fn exercise(bytes: &[u8]) -> Result<(), LoadError> {
     let image = Image::from_bytes(bytes)?;
     assert!(Image::from_bytes(&image.to_bytes()).is_ok(), "what was read cannot be written");
-    assert!(!listing(&image).is_empty());
     let program = Program::with_limits(image, LIMITS)?;
     let _ = program.check_examples();
     let encoded =

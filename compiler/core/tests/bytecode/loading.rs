@@ -1,5 +1,6 @@
 //! Damaged, newer and hand-made files get a clear error, or do no harm.
 
+use pws_compiler::bytecode::listing;
 use pws_runtime::Program;
 use pws_runtime::bytecode::Instruction::*;
 use pws_runtime::bytecode::{HEADER_BYTES, Image, Instruction, LoadError, Routine, Variable, seal};
@@ -136,7 +137,9 @@ fn mutations_behind_a_good_checksum_do_no_harm() {
         let mut body = bytes[HEADER_BYTES..].to_vec();
         let at = rng.usize(..body.len());
         body[at] ^= 1 << rng.u32(..7);
-        exercise(&seal(&body)).is_ok()
+        let file = seal(&body);
+        assert!(Image::from_bytes(&file).iter().all(|image| listing(image).starts_with("scheme")));
+        exercise(&file).is_ok()
     };
     let loaded = (0..150).filter(mutate).count();
     assert!((15..135).contains(&loaded), "{loaded} loaded");
