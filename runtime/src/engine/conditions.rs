@@ -4,13 +4,26 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::operand::{Form, Operand};
-use super::ops::{Kind, Row, Term, ZERO};
+use super::ops::{Bits, Kind, Row, Term, ZERO};
 use super::select::Selector;
 use crate::bytecode::Binary;
 
 /// Whether a value is made of comparisons.
 pub fn is_test(value: &Operand) -> bool {
     matches!(value.form, Form::All(_) | Form::NotAll(_))
+}
+
+/// One test for two that compare different bits of one cell with numbers.
+fn both(first: Row, second: Row) -> Option<Row> {
+    let in_place = |Row { a, b, c, d, .. }| {
+        let number = c.wrapping_neg();
+        let is_simple = b == ZERO && d == 0 && number & !a.mask == 0;
+        is_simple.then(|| (a.mask.rotate_left(a.turn), number.rotate_left(a.turn)))
+    };
+    let ((mask, number), (other_mask, other_number)) = (in_place(first)?, in_place(second)?);
+    let a = Bits { turn: 0, mask: mask | other_mask, ..first.a };
+    let merged = Row { a, c: (number | other_number).wrapping_neg(), ..first };
+    (a.cell == second.a.cell && mask & other_mask == 0).then_some(merged)
 }
 
 impl Selector<'_> {
@@ -39,8 +52,14 @@ impl Selector<'_> {
         let mut flip = |value| if operation == Binary::Or { self.not(value) } else { value };
         let [a, b] = [flip(a), flip(b)].map(|value| self.tests(value));
         let (mut more, fewer) = if a.len() < b.len() { (b, a) } else { (a, b) };
-        more.extend(fewer);
-        Operand::new(if operation == Binary::Or { Form::NotAll(more) } else { Form::All(more) }, 1)
+        for test in fewer {
+            match more.last().and_then(|&last| both(last, test)) {
+                Some(merged) => *more.last_mut().expect("there was a last") = merged,
+                None => more.push(test),
+            }
+        }
+        let all = Operand::new(Form::All(more), 1);
+        if operation == Binary::Or { self.not(all) } else { all }
     }
 
     /// The last row of a condition that is made of several tests.
@@ -82,19 +101,35 @@ impl Selector<'_> {
     }
 
     fn choose(&mut self, tests: Vec<Row>, then: Operand, otherwise: Operand) -> Form {
+        let kind = match tests.len() {
+            1 => Kind::ChooseByOne,
+            2 => Kind::ChooseByTwo,
+            _ => Kind::ChooseByMany,
+        };
+        let row = self.as_terms(tests);
+        Form::Row(kind, Row { a: self.bits(then), b: self.bits(otherwise), ..row })
+    }
+
+    /// Rows that go to an exit unless a condition is one.
+    pub fn checks(&mut self, condition: Operand) -> (Kind, Vec<Row>) {
+        match condition.form {
+            Form::NotAll(tests) => {
+                let kind = if tests.len() == 2 { Kind::RefuseByTwo } else { Kind::RefuseByMany };
+                (kind, vec![self.as_terms(tests)])
+            }
+            _ => (Kind::Check, self.tests(condition)),
+        }
+    }
+
+    /// A row whose terms are these tests.
+    fn as_terms(&mut self, tests: Vec<Row>) -> Row {
         let term = |Row { a, b, c, d, .. }| {
             let difference = Form::Row(Kind::Sub, Row { a, b, ..Row::EMPTY });
             let bits = if b == ZERO { a } else { self.bits(Operand::new(difference, u64::MAX)) };
             Term { bits, with: c, span: d }
         };
         let terms: Vec<_> = tests.into_iter().map(term).collect();
-        let (a, b) = (self.bits(then), self.bits(otherwise));
-        let kind = match terms.len() {
-            1 => Kind::ChooseByOne,
-            2 => Kind::ChooseByTwo,
-            _ => Kind::ChooseByMany,
-        };
-        Form::Row(kind, Row { b, ..self.list(a, &terms) })
+        self.gather(ZERO, &terms)
     }
 
     /// `Eq`, `Ne`, `Lt` or `Le` of two values.

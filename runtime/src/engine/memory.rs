@@ -87,6 +87,11 @@ pub fn arithmetic(kind: Kind, rows: impl Rows) {
             select_unpredictable(memory.get(row.c + lane) & row.d != 0, a, b)
         }),
         Kind::Lookup => rows.each(|memory, row, a, _, _| memory.entry(row.c, a)),
+        Kind::XorLookup => rows.each(|memory, row, a, b, _| memory.entry(row.c, a) ^ b),
+        Kind::AddLookup => rows.each(|memory, row, a, b, _| memory.entry(row.c, a).wrapping_add(b)),
+        Kind::XorTwoLookups => {
+            rows.each(|memory, row, a, b, _| memory.entry(row.c, a) ^ memory.entry(row.d, b));
+        }
         Kind::Load => rows.each(|memory, row, a, _, _| memory.get(a.wrapping_add(row.c))),
         _ => {}
     }

@@ -43,7 +43,7 @@ impl Bits {
 /// puts it in the cell of `out`, rotated and masked as `out` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// `a`
+    /// `a`, with `out` a whole cell.
     Move,
     Add,
     Sub,
@@ -71,6 +71,11 @@ pub enum Kind {
     Select,
     /// Table entry `a + c`.
     Lookup,
+    /// That entry, combined with `b`.
+    XorLookup,
+    AddLookup,
+    /// That entry, combined with entry `b + d`.
+    XorTwoLookups,
     /// Cell `a + c`.
     Load,
     /// Puts `b` in the cell that is `a + c` past that of `out`, if that is less than `d` past it.
@@ -92,6 +97,9 @@ pub enum Kind {
     Copy,
     /// Goes to exit `out.cell` unless [`Row::holds`].
     Check,
+    /// Goes to exit `out.cell` if all of terms `c..d` pass their tests.
+    RefuseByTwo,
+    RefuseByMany,
     /// Goes to operation `out.cell` unless [`Row::holds`].
     Branch,
     /// Goes to operation `out.cell`.
@@ -106,21 +114,27 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether a row combines `a` with terms.
+    pub fn gathers(self) -> bool {
+        use Kind::*;
+        matches!(self, XorFields | OrFields | AddFields | XorLookups | OrLookups | AddLookups)
+    }
+
     /// Whether a row's `c..d` is a range of terms.
     pub fn has_terms(self) -> bool {
         use Kind::*;
-        matches!(
-            self,
-            XorFields
-                | OrFields
-                | AddFields
-                | XorLookups
-                | OrLookups
-                | AddLookups
-                | ChooseByOne
-                | ChooseByTwo
-                | ChooseByMany
-        )
+        self.gathers()
+            || matches!(self, ChooseByOne | ChooseByTwo | ChooseByMany | RefuseByTwo | RefuseByMany)
+    }
+
+    /// Whether it is a sum or a bitwise operation, and so takes operands in any order.
+    pub fn commutes(self) -> bool {
+        matches!(self, Kind::Add | Kind::And | Kind::Or | Kind::Xor)
+    }
+
+    /// Whether a row with nothing but `a` and `out` is a move.
+    pub fn can_move(self) -> bool {
+        self.gathers() || matches!(self, Kind::Add | Kind::Sub | Kind::Or | Kind::Xor)
     }
 }
 
@@ -150,13 +164,13 @@ pub struct Term {
     pub bits: Bits,
     /// A field's factor, where a look-up's table starts, or what a test adds to the bits.
     pub with: u64,
-    /// The greatest sum that passes a test. In other terms, zero marks the last of its row.
+    /// The greatest sum that passes a test.
     pub span: u64,
 }
 
 impl Term {
     pub fn new(bits: Bits, with: u64) -> Term {
-        Term { bits, with, span: 1 }
+        Term { bits, with, span: 0 }
     }
 }
 

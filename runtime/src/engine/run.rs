@@ -7,7 +7,7 @@ use core::hint::select_unpredictable;
 
 use super::columns;
 use super::memory::{Memory, Rows, arithmetic};
-use super::ops::{Bits, Compiled, Kind, Op, Row, Stop, Term};
+use super::ops::{Bits, Compiled, Exit, Kind, Op, Row, Stop, Term, ZERO};
 use super::space::Space;
 use crate::bytecode::Binary;
 
@@ -39,20 +39,18 @@ impl Engine {
     /// Runs a routine on what [`Engine::memory`] gave.
     #[inline]
     pub fn run(&self, routine: &Compiled, cells: &mut [u64]) -> Result<(), Stop> {
-        if routine.ops.is_empty() {
-            return Ok(());
-        }
         match execute(&routine.ops, routine, &self.entries, cells) {
             None => Ok(()),
-            Some(exit) => {
-                let exit = &routine.exits[exit as usize];
-                if !exit.ops.is_empty() {
-                    execute(&exit.ops, routine, &self.entries, cells);
-                }
-                let detail = exit.detail.of(cells[exit.detail.cell as usize]) as u32;
-                Err(Stop { site: exit.site, detail })
-            }
+            Some(exit) => Err(self.leave(routine, &routine.exits[exit as usize], cells)),
         }
+    }
+
+    #[inline(never)]
+    fn leave(&self, routine: &Compiled, exit: &Exit, cells: &mut [u64]) -> Stop {
+        if !exit.ops.is_empty() {
+            execute(&exit.ops, routine, &self.entries, cells);
+        }
+        Stop { site: exit.site, detail: exit.detail.of(cells[exit.detail.cell as usize]) as u32 }
     }
 }
 
@@ -91,68 +89,84 @@ impl Rows for (Memory<'_>, &Op) {
     }
 }
 
+#[inline(always)]
+fn terms_of<'a>(row: &Row, routine: &'a Compiled) -> &'a [Term] {
+    routine.terms.get(row.c as usize..row.d as usize).unwrap_or_default()
+}
+
 /// Combines each row's terms, whose `with` and bits `value` turns into a number.
 #[inline(always)]
 fn gather(
     memory: Memory,
     op: &Op,
-    terms: Terms,
+    routine: &Compiled,
     by: Binary,
     value: impl Fn(Memory, u64, u64) -> u64,
 ) {
     for_rows!(row, shaped in op {
-        let mut sum = read(memory, row.a, shaped);
-        // Were the count known, the loop would be unrolled, which is slower for the usual few.
-        for at in row.c.. {
-            let term = terms.get(at);
-            sum = by.apply(sum, value(memory, term.with, read(memory, term.bits, shaped)));
-            if term.span == 0 {
-                break;
-            }
+        let add = |sum, term: &Term| {
+            by.apply(sum, value(memory, term.with, read(memory, term.bits, shaped)))
+        };
+        // Most rows have few terms, for which this is quicker than the compiler's unrolling.
+        let (mut sum, mut terms) = (read(memory, row.a, shaped), terms_of(row, routine));
+        while let [a, b, c, d, rest @ ..] = terms {
+            (sum, terms) = (add(add(add(add(sum, a), b), c), d), rest);
+        }
+        if let [a, b, rest @ ..] = terms {
+            (sum, terms) = (add(add(sum, a), b), rest);
+        }
+        if let [a] = terms {
+            sum = add(sum, a);
         }
         write(memory, row.out, shaped, sum);
     });
 }
 
-/// Chooses by each row's tests: by all `count` of them, or else up to the first that fails.
+/// Whether all of a row's terms pass: `COUNT` of them without a jump, or if that is zero any
+/// number, up to the first that fails.
 #[inline(always)]
-fn choose(memory: Memory, op: &Op, terms: Terms, count: Option<u64>) {
+fn all_pass<const COUNT: usize>(
+    memory: Memory,
+    row: &Row,
+    routine: &Compiled,
+    shaped: bool,
+) -> bool {
+    let passes = |term: &Term| read(memory, term.bits, shaped).wrapping_add(term.with) <= term.span;
+    if COUNT == 0 {
+        return terms_of(row, routine).iter().all(passes);
+    }
+    let first = row.c as u32 as usize;
+    let terms = routine.terms.get(first..first.wrapping_add(COUNT));
+    terms.is_some_and(|terms| (0..COUNT).fold(true, |all, at| all & passes(&terms[at])))
+}
+
+#[inline(always)]
+fn choose<const COUNT: usize>(memory: Memory, op: &Op, routine: &Compiled) {
     for_rows!(row, shaped in op {
-        let passes = |at: u64| {
-            let term = terms.get(at);
-            read(memory, term.bits, shaped).wrapping_add(term.with) <= term.span
-        };
-        let all = match count {
-            Some(count) => (0..count).fold(true, |all, at| all & passes(row.c + at)),
-            None => (row.c..row.d).all(passes),
-        };
+        let all = all_pass::<COUNT>(memory, row, routine, shaped);
         let (a, b) = (read(memory, row.a, shaped), read(memory, row.b, shaped));
         write(memory, row.out, shaped, select_unpredictable(all, a, b));
     });
 }
 
-/// A routine's terms, which are a power of two in number.
-#[derive(Clone, Copy)]
-struct Terms<'a>(&'a [Term], usize);
-
-impl<'a> Terms<'a> {
-    #[inline(always)]
-    fn new(terms: &'a [Term]) -> Self {
-        let mask = (terms.len() as u32).wrapping_sub(1) as usize;
-        Terms(&terms[..=mask], mask)
-    }
-
-    #[inline(always)]
-    fn get(self, at: u64) -> &'a Term {
-        &self.0[at as usize & self.1]
-    }
+/// Where the first row whose terms all pass leads.
+#[inline(always)]
+fn refused<const COUNT: usize>(memory: Memory, op: &Op, routine: &Compiled) -> Option<u32> {
+    for_rows!(row, shaped in op {
+        if all_pass::<COUNT>(memory, row, routine, shaped) {
+            return Some(row.out.cell);
+        }
+    });
+    None
 }
 
 /// Where the first row whose test fails leads.
 #[inline(always)]
 fn failed(memory: Memory, op: &Op) -> Option<u32> {
     for_rows!(row, shaped in op {
-        if !row.holds(read(memory, row.a, shaped), read(memory, row.b, shaped)) {
+        // Most tests are against a number, and jumping on that is cheaper than reading a zero.
+        let b = if row.b.cell == ZERO.cell { 0 } else { read(memory, row.b, shaped) };
+        if !row.holds(read(memory, row.a, shaped), b) {
             return Some(row.out.cell);
         }
     });
@@ -163,7 +177,6 @@ fn failed(memory: Memory, op: &Op) -> Option<u32> {
 #[inline(never)]
 fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -> Option<u32> {
     let memory = Memory::new(Cell::from_mut(cells).as_slice_of_cells(), entries);
-    let terms = Terms::new(&routine.terms);
     let field = |_: Memory, _, bits| bits;
     let product = |_: Memory, factor, bits: u64| bits.wrapping_mul(factor);
     let entry = |memory: Memory, start, index| memory.entry(start, index);
@@ -172,6 +185,9 @@ fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -
     loop {
         let op = rest.next()?;
         match op.kind {
+            Kind::Move => for_rows!(row, shaped in op {
+                memory.set(row.out.cell.into(), read(memory, row.a, shaped));
+            }),
             Kind::Store => {
                 for row in &op.rows {
                     // Staying in the variable keeps a routine away from its loops' counts.
@@ -181,18 +197,28 @@ fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -
                     }
                 }
             }
-            Kind::XorFields => gather(memory, op, terms, Binary::Xor, field),
-            Kind::OrFields => gather(memory, op, terms, Binary::Or, field),
-            Kind::AddFields => gather(memory, op, terms, Binary::Add, product),
-            Kind::XorLookups => gather(memory, op, terms, Binary::Xor, entry),
-            Kind::OrLookups => gather(memory, op, terms, Binary::Or, entry),
-            Kind::AddLookups => gather(memory, op, terms, Binary::Add, entry),
-            Kind::ChooseByOne => choose(memory, op, terms, Some(1)),
-            Kind::ChooseByTwo => choose(memory, op, terms, Some(2)),
-            Kind::ChooseByMany => choose(memory, op, terms, None),
+            Kind::XorFields => gather(memory, op, routine, Binary::Xor, field),
+            Kind::OrFields => gather(memory, op, routine, Binary::Or, field),
+            Kind::AddFields => gather(memory, op, routine, Binary::Add, product),
+            Kind::XorLookups => gather(memory, op, routine, Binary::Xor, entry),
+            Kind::OrLookups => gather(memory, op, routine, Binary::Or, entry),
+            Kind::AddLookups => gather(memory, op, routine, Binary::Add, entry),
+            Kind::ChooseByOne => choose::<1>(memory, op, routine),
+            Kind::ChooseByTwo => choose::<2>(memory, op, routine),
+            Kind::ChooseByMany => choose::<0>(memory, op, routine),
             Kind::Copy => copy(memory.cells, op.rows.first()?),
             Kind::Check => {
                 if let Some(exit) = failed(memory, op) {
+                    return Some(exit);
+                }
+            }
+            Kind::RefuseByTwo => {
+                if let Some(exit) = refused::<2>(memory, op, routine) {
+                    return Some(exit);
+                }
+            }
+            Kind::RefuseByMany => {
+                if let Some(exit) = refused::<0>(memory, op, routine) {
                     return Some(exit);
                 }
             }

@@ -8,6 +8,8 @@ use super::ops::{Bits, Kind, Op, Row, Term};
 
 /// How far back a row looks for an operation to join, which keeps loading linear.
 const REACH: usize = 48;
+/// The most moves that are cheaper as rows of other kinds than as an operation of their own.
+const STRAYS: usize = 2;
 
 /// The operations so far. A row that joins one goes after its other rows, so it may join any
 /// that is no earlier than everything that it has to follow.
@@ -24,6 +26,8 @@ pub struct Schedule {
     wrote_any: usize,
     /// The last check.
     checked: usize,
+    /// How many moves in a row have joined operations of other kinds.
+    strays: usize,
 }
 
 /// The cells that a row reads.
@@ -61,14 +65,15 @@ impl Schedule {
     }
 
     /// Adds a check. Its exit runs `exit`, and reads `detail`.
-    pub fn check(&mut self, row: Row, exit: &[Op], detail: Bits, terms: &[Term]) {
-        let mut read = vec![row.a, row.b, Bits::whole(detail.cell)];
+    pub fn check(&mut self, kind: Kind, row: Row, exit: &[Op], detail: Bits, terms: &[Term]) {
+        let mut read = inputs(kind, &row, terms);
+        read.push(Bits::whole(detail.cell));
         for op in exit {
             let cells = op.rows.iter().flat_map(|row| inputs(op.kind, row, terms));
             read.extend(cells.map(|bits| Bits::whole(bits.cell)));
         }
         let loads = exit.iter().any(|op| op.kind == Kind::Load);
-        self.checked = self.place(Kind::Check, row, &read, self.checked, loads);
+        self.checked = self.place(kind, row, &read, self.checked, loads);
     }
 
     /// Adds an operation that jumps, and gives its position.
@@ -92,17 +97,21 @@ impl Schedule {
     }
 
     fn place(&mut self, kind: Kind, row: Row, read: &[Bits], after: usize, loads: bool) -> usize {
+        let lone = kind == Kind::Move && row.a.is_whole() && self.strays < STRAYS;
         let ready = read.iter().filter_map(|bits| self.uses.get(&bits.cell)).map(|uses| uses.0);
         let earliest = ready
             .chain([after, self.floor, self.ops.len().saturating_sub(REACH)])
             .fold(if loads { self.wrote_any } else { 0 }, usize::max);
-        let at = (earliest..self.ops.len()).find(|&at| self.ops[at].kind == kind);
+        let mut open = earliest..self.ops.len();
+        let at = (open.clone().find(|&at| self.ops[at].kind == kind))
+            .or_else(|| open.find(|&at| lone && self.ops[at].kind.can_move()));
         let at = at.unwrap_or_else(|| {
             self.ops.push(Op { kind, shaped: false, rows: Vec::with_capacity(1) });
             self.ops.len() - 1
         });
         let op = &mut self.ops[at];
         op.shaped |= row.out.turn != 0 || read.iter().any(|bits| !bits.is_whole());
+        self.strays = if op.kind == kind { 0 } else { self.strays + 1 };
         op.rows.push(row);
         for bits in read {
             let uses = self.uses.entry(bits.cell).or_default();

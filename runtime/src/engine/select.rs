@@ -85,7 +85,7 @@ impl<'a> Selector<'a> {
     /// Where a value can be read.
     pub fn bits(&mut self, value: Operand) -> Bits {
         match self.row(value) {
-            (Kind::Move, row) => row.a.then(row.out.turn, row.out.mask),
+            (Kind::Move, row) => row.a,
             (kind, mut row) => {
                 row.out.cell = self.space.temporary();
                 self.schedule.compute(kind, row, &self.terms, false);
@@ -125,12 +125,22 @@ impl<'a> Selector<'a> {
             _ => (Kind::Xor, Kind::XorFields, Kind::XorLookups),
         };
         if !lookups.is_empty() {
-            if let ([only], [], 0) = (&lookups[..], &fields[..], number) {
-                return (Kind::Lookup, Row { a: only.bits, c: only.with, ..Row::EMPTY });
+            let looked_up =
+                |term: Term, b, d| Row { a: term.bits, b, c: term.with, d, ..Row::EMPTY };
+            match (&lookups[..], &fields[..], number) {
+                (&[only], [], 0) => return (Kind::Lookup, looked_up(only, ZERO, 0)),
+                (&[a, b], [], 0) if pair == Kind::Xor => {
+                    return (Kind::XorTwoLookups, looked_up(a, b.bits, b.with));
+                }
+                _ => {}
             }
             let rest = Sum { operation, number, fields, lookups: Vec::new() };
             let first = self.bits(Operand::new(Form::Sum(rest), u64::MAX));
-            return (of_lookups, self.gather(first, &lookups));
+            return match (&lookups[..], pair) {
+                (&[only], Kind::Xor) => (Kind::XorLookup, looked_up(only, first, 0)),
+                (&[only], Kind::Add) => (Kind::AddLookup, looked_up(only, first, 0)),
+                _ => (of_lookups, self.gather(first, &lookups)),
+            };
         }
         if number != 0 {
             fields.push(Term::new(self.space.constant(number), 1));
@@ -147,15 +157,8 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// A row that combines `a` and these terms, of which there is at least one.
-    fn gather(&mut self, a: Bits, terms: &[Term]) -> Row {
-        let row = self.list(a, terms);
-        self.terms[row.d as usize - 1].span = 0;
-        row
-    }
-
     /// A row on `a` and these terms.
-    pub fn list(&mut self, a: Bits, terms: &[Term]) -> Row {
+    pub fn gather(&mut self, a: Bits, terms: &[Term]) -> Row {
         let c = self.terms.len() as u64;
         self.terms.extend(terms);
         Row { a, c, d: self.terms.len() as u64, ..Row::EMPTY }
@@ -249,10 +252,10 @@ impl<'a> Selector<'a> {
                 sum.fields.iter_mut().for_each(|field| field.bits = field.bits.then(turn, mask));
                 Form::Sum(sum)
             }
-            _ => {
-                let (kind, row) = self.row(value);
-                Form::Row(kind, Row { out: row.out.then(turn, mask), ..row })
-            }
+            _ => match self.row(value) {
+                (Kind::Move, row) => Form::Bits(row.a.then(turn, mask)),
+                (kind, row) => Form::Row(kind, Row { out: row.out.then(turn, mask), ..row }),
+            },
         };
         Operand::new(form, ones)
     }

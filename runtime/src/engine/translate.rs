@@ -7,7 +7,7 @@ use core::mem;
 
 use super::columns::{Loop, Plan};
 use super::operand::{Form, Operand};
-use super::ops::{Bits, Compiled, Exit, Kind, Row, Term, ZERO};
+use super::ops::{Bits, Compiled, Exit, Kind, Row};
 use super::schedule::Schedule;
 use super::select::{Selector, pop};
 use super::space::Space;
@@ -67,7 +67,7 @@ enum Open {
     /// A loop whose [`Kind::Enter`] is at this position.
     Loop { enter: usize, counter: u32 },
     /// An `Unless`, with the schedule that is set aside while its detail is translated.
-    Check(Vec<Row>, Schedule),
+    Check(Kind, Vec<Row>, Schedule),
 }
 
 struct Translator<'a> {
@@ -104,8 +104,7 @@ pub fn translate(
         translator.step(at);
         translator.follow(at);
     }
-    let Translator { mut selector, exits, plans, .. } = translator;
-    selector.terms.resize(selector.terms.len().next_power_of_two(), Term::new(ZERO, 0));
+    let Translator { selector, exits, plans, .. } = translator;
     Compiled { ops: selector.schedule.ops, terms: selector.terms, exits, plans }
 }
 
@@ -158,8 +157,8 @@ impl Translator<'_> {
             Instruction::End => self.close(),
             Instruction::Unless => {
                 let [condition] = pop(stack);
-                let tests = selector.tests(condition);
-                self.open.push(Open::Check(tests, mem::take(&mut selector.schedule)));
+                let (kind, tests) = selector.checks(condition);
+                self.open.push(Open::Check(kind, tests, mem::take(&mut selector.schedule)));
             }
             Instruction::Fail(site) => self.fail(site),
             instruction => selector.compute(instruction, stack),
@@ -239,14 +238,14 @@ impl Translator<'_> {
     fn fail(&mut self, site: u32) {
         let [detail] = pop(&mut self.stack);
         let detail = self.selector.bits(detail);
-        let Some(Open::Check(tests, schedule)) = self.open.pop() else { return };
+        let Some(Open::Check(kind, tests, schedule)) = self.open.pop() else { return };
         let ops = mem::replace(&mut self.selector.schedule, schedule).ops;
         // Only the first test need wait for the detail's operands, and only the last hold them.
         let last = tests.len() - 1;
         for (i, test) in tests.into_iter().enumerate() {
             let row = Row { out: Bits::whole(self.exits.len() as u32), ..test };
             let exit = if i == 0 || i == last { &ops[..] } else { &[] };
-            self.selector.schedule.check(row, exit, detail, &self.selector.terms);
+            self.selector.schedule.check(kind, row, exit, detail, &self.selector.terms);
         }
         self.exits.push(Exit { site, ops, detail });
     }

@@ -12,6 +12,8 @@ use crate::schema::Cells;
 #[derive(Debug)]
 pub struct BlockCells<'m, 'p> {
     pub(super) block: &'p Block,
+    /// The block's leaves, at hand for a loop of writes.
+    pub(super) leaves: &'p [Leaf],
     pub(super) cells: &'m mut [u64],
     pub(super) trust: &'m mut Trust<'p>,
 }
@@ -28,7 +30,7 @@ pub(super) struct Trust<'p> {
 impl Cells for BlockCells<'_, '_> {
     #[inline]
     fn get(&self, leaf: usize, index: usize) -> u128 {
-        match self.block.leaves.get(leaf) {
+        match self.leaves.get(leaf) {
             Some(leaf) if index < leaf.len => leaf.get(self.cells, index),
             _ => 0,
         }
@@ -36,7 +38,7 @@ impl Cells for BlockCells<'_, '_> {
 
     #[inline]
     fn set(&mut self, leaf: usize, index: usize, number: u128) {
-        match self.block.leaves.get(leaf) {
+        match self.leaves.get(leaf) {
             Some(leaf) if index < leaf.len && leaf.surely_admits(number) => {
                 self.cells[leaf.cell + index] = number as u64;
             }
@@ -46,7 +48,7 @@ impl Cells for BlockCells<'_, '_> {
 }
 
 impl<'p> BlockCells<'_, 'p> {
-    #[inline(never)]
+    #[cold]
     fn set_with_care(
         block: &'p Block,
         cells: &mut [u64],

@@ -215,8 +215,8 @@ impl<'p> Machine<'p> {
 
     #[inline]
     fn block(&mut self, block: usize) -> BlockCells<'_, 'p> {
-        let trust = &mut self.trust[block];
-        BlockCells { block: &self.program.blocks[block], cells: &mut self.cells, trust }
+        let (trust, block) = (&mut self.trust[block], &self.program.blocks[block]);
+        BlockCells { block, leaves: &block.leaves, cells: &mut self.cells, trust }
     }
 
     /// Makes sure that the fields of a block that matter are of their types.
@@ -233,7 +233,7 @@ impl<'p> Machine<'p> {
         self.program.linked.engine.run(routine, &mut self.cells)
     }
 
-    #[inline]
+    #[inline(never)]
     fn failure(&self, Stop { site, detail }: Stop) -> Failure<'p> {
         let site = &self.program.image.sites[site as usize];
         match site.kind {
@@ -265,7 +265,7 @@ impl<'p> Machine<'p> {
         self.run(&self.program.linked.decode).map_err(|stop| self.failure(stop))
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_encoder(&mut self, encoder: &Compiled, salting: Salting) -> Result<(), Failure<'p>> {
         self.vouch(STATE, &|_| true)?;
         self.vouch(KEY, &|_| true)?;

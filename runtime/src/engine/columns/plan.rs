@@ -205,6 +205,10 @@ impl Planner<'_> {
     }
 
     fn operands(&mut self, kind: Kind, mut row: Row, reader: Option<(u32, u32)>) -> Option<Column> {
+        // A shaped `a` is the cheaper one to run.
+        if kind.commutes() && row.a.is_whole() {
+            (row.a, row.b) = (row.b, row.a);
+        }
         let mut found = [(0, false); 3];
         for (column, input) in found.iter_mut().zip(inputs(kind, &row, &[])) {
             *column = self.read(input.cell, reader)?;
@@ -228,10 +232,9 @@ impl Planner<'_> {
                     (row.a, row.b) = (row.b, row.a);
                     column.moving.swap(0, 1);
                 }
-                let associates =
-                    matches!(column.kind, Kind::Add | Kind::Xor | Kind::Or | Kind::And)
-                        && row.out.turn == 0
-                        && row.out.mask & row.out.mask.wrapping_add(1) == 0;
+                let associates = column.kind.commutes()
+                    && row.out.turn == 0
+                    && row.out.mask & row.out.mask.wrapping_add(1) == 0;
                 if row.out.cell == out && row.a == earlier && associates {
                     *step = Step::Fold(column);
                 }
