@@ -50,31 +50,31 @@ impl<'a> Memory<'a> {
 pub trait Rows: Sized {
     /// Stores what `compute` makes of each row, its two operands and its lane.
     fn each(self, compute: impl Fn(Memory, &Row, u64, u64, u64) -> u64);
+}
 
-    #[inline(always)]
-    fn binary(self, operation: Binary) {
-        self.each(|_, _, a, b, _| operation.apply(a, b));
-    }
+/// The high word of a product.
+#[inline(always)]
+fn high(a: u64, b: u64) -> u64 {
+    ((u128::from(a) * u128::from(b)) >> 64) as u64
 }
 
 /// Runs rows of a kind that computes a number from no more than its own operands.
 #[inline(always)]
 pub fn arithmetic(kind: Kind, rows: impl Rows) {
-    let high = |a: u64, b: u64| ((u128::from(a) * u128::from(b)) >> 64) as u64;
     match kind {
         Kind::Move => rows.each(|_, _, a, _, _| a),
-        Kind::Add => rows.binary(Binary::Add),
-        Kind::Sub => rows.binary(Binary::Sub),
-        Kind::Mul => rows.binary(Binary::Mul),
-        Kind::Div => rows.binary(Binary::Div),
-        Kind::Rem => rows.binary(Binary::Rem),
-        Kind::And => rows.binary(Binary::And),
-        Kind::Or => rows.binary(Binary::Or),
-        Kind::Xor => rows.binary(Binary::Xor),
-        Kind::Shl => rows.binary(Binary::Shl),
-        Kind::Shr => rows.binary(Binary::Shr),
-        Kind::Lt => rows.binary(Binary::Lt),
-        Kind::Le => rows.binary(Binary::Le),
+        Kind::Add => rows.each(|_, _, a, b, _| Binary::Add.apply(a, b)),
+        Kind::Sub => rows.each(|_, _, a, b, _| Binary::Sub.apply(a, b)),
+        Kind::Mul => rows.each(|_, _, a, b, _| Binary::Mul.apply(a, b)),
+        Kind::Div => rows.each(|_, _, a, b, _| Binary::Div.apply(a, b)),
+        Kind::Rem => rows.each(|_, _, a, b, _| Binary::Rem.apply(a, b)),
+        Kind::And => rows.each(|_, _, a, b, _| Binary::And.apply(a, b)),
+        Kind::Or => rows.each(|_, _, a, b, _| Binary::Or.apply(a, b)),
+        Kind::Xor => rows.each(|_, _, a, b, _| Binary::Xor.apply(a, b)),
+        Kind::Shl => rows.each(|_, _, a, b, _| Binary::Shl.apply(a, b)),
+        Kind::Shr => rows.each(|_, _, a, b, _| Binary::Shr.apply(a, b)),
+        Kind::Lt => rows.each(|_, _, a, b, _| Binary::Lt.apply(a, b)),
+        Kind::Le => rows.each(|_, _, a, b, _| Binary::Le.apply(a, b)),
         Kind::Count => rows.each(|_, _, a, _, _| a.count_ones().into()),
         Kind::Parity => rows.each(|_, _, a, _, _| (a.count_ones() & 1).into()),
         Kind::MulAdd => rows.each(|_, row, a, b, _| a.wrapping_mul(row.c).wrapping_add(b)),

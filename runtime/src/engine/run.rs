@@ -7,9 +7,8 @@ use core::hint::select_unpredictable;
 
 use super::columns;
 use super::memory::{Memory, Rows, arithmetic};
-use super::ops::{Bits, Compiled, Exit, Kind, Op, Row, Stop, Term, ZERO};
+use super::ops::{Bits, Compiled, Exit, Kind, Op, Row, Stop};
 use super::space::Space;
-use crate::bytecode::Binary;
 
 /// What all of a program's routines and machines share.
 #[derive(Debug)]
@@ -54,6 +53,9 @@ impl Engine {
     }
 }
 
+// Closures in this file and in `arithmetic` capture nothing. One that did, and was not inlined
+// early, would bring back the bounds checks and choose its operation at run time.
+
 #[inline(always)]
 fn read(memory: Memory, bits: Bits, shaped: bool) -> u64 {
     let number = memory.get(bits.cell.into());
@@ -89,34 +91,26 @@ impl Rows for (Memory<'_>, &Op) {
     }
 }
 
+/// Combines each row's terms. `add` is given the sum so far, and a term's `with` and bits.
 #[inline(always)]
-fn terms_of<'a>(row: &Row, routine: &'a Compiled) -> &'a [Term] {
-    routine.terms.get(row.c as usize..row.d as usize).unwrap_or_default()
-}
-
-/// Combines each row's terms, whose `with` and bits `value` turns into a number.
-#[inline(always)]
-fn gather(
-    memory: Memory,
-    op: &Op,
-    routine: &Compiled,
-    by: Binary,
-    value: impl Fn(Memory, u64, u64) -> u64,
-) {
+fn gather(memory: Memory, op: &Op, routine: &Compiled, add: impl Fn(Memory, u64, u64, u64) -> u64) {
     for_rows!(row, shaped in op {
-        let add = |sum, term: &Term| {
-            by.apply(sum, value(memory, term.with, read(memory, term.bits, shaped)))
-        };
+        let (mut sum, mut terms) = (read(memory, row.a, shaped), &routine.terms[row.c as usize..row.d as usize]);
+        macro_rules! take {
+            ($rest:ident $($term:ident)*) => {{
+                $(sum = add(memory, sum, $term.with, read(memory, $term.bits, shaped));)*
+                $rest
+            }};
+        }
         // Most rows have few terms, for which this is quicker than the compiler's unrolling.
-        let (mut sum, mut terms) = (read(memory, row.a, shaped), terms_of(row, routine));
         while let [a, b, c, d, rest @ ..] = terms {
-            (sum, terms) = (add(add(add(add(sum, a), b), c), d), rest);
+            terms = take!(rest a b c d);
         }
         if let [a, b, rest @ ..] = terms {
-            (sum, terms) = (add(add(sum, a), b), rest);
+            terms = take!(rest a b);
         }
-        if let [a] = terms {
-            sum = add(sum, a);
+        if let [a, rest @ ..] = terms {
+            take!(rest a);
         }
         write(memory, row.out, shaped, sum);
     });
@@ -131,13 +125,16 @@ fn all_pass<const COUNT: usize>(
     routine: &Compiled,
     shaped: bool,
 ) -> bool {
-    let passes = |term: &Term| read(memory, term.bits, shaped).wrapping_add(term.with) <= term.span;
-    if COUNT == 0 {
-        return terms_of(row, routine).iter().all(passes);
-    }
     let first = row.c as u32 as usize;
-    let terms = routine.terms.get(first..first.wrapping_add(COUNT));
-    terms.is_some_and(|terms| (0..COUNT).fold(true, |all, at| all & passes(&terms[at])))
+    let end = if COUNT == 0 { row.d as usize } else { first + COUNT };
+    let mut all = true;
+    for term in &routine.terms[first..end] {
+        all &= read(memory, term.bits, shaped).wrapping_add(term.with) <= term.span;
+        if COUNT == 0 && !all {
+            break;
+        }
+    }
+    all
 }
 
 #[inline(always)]
@@ -164,9 +161,7 @@ fn refused<const COUNT: usize>(memory: Memory, op: &Op, routine: &Compiled) -> O
 #[inline(always)]
 fn failed(memory: Memory, op: &Op) -> Option<u32> {
     for_rows!(row, shaped in op {
-        // Most tests are against a number, and jumping on that is cheaper than reading a zero.
-        let b = if row.b.cell == ZERO.cell { 0 } else { read(memory, row.b, shaped) };
-        if !row.holds(read(memory, row.a, shaped), b) {
+        if !row.holds(read(memory, row.a, shaped), read(memory, row.b, shaped)) {
             return Some(row.out.cell);
         }
     });
@@ -177,9 +172,6 @@ fn failed(memory: Memory, op: &Op) -> Option<u32> {
 #[inline(never)]
 fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -> Option<u32> {
     let memory = Memory::new(Cell::from_mut(cells).as_slice_of_cells(), entries);
-    let field = |_: Memory, _, bits| bits;
-    let product = |_: Memory, factor, bits: u64| bits.wrapping_mul(factor);
-    let entry = |memory: Memory, start, index| memory.entry(start, index);
     let from = |target: u32| ops.get(target as usize..).unwrap_or_default().iter();
     let mut rest = ops.iter();
     loop {
@@ -197,12 +189,20 @@ fn execute(ops: &[Op], routine: &Compiled, entries: &[u64], cells: &mut [u64]) -
                     }
                 }
             }
-            Kind::XorFields => gather(memory, op, routine, Binary::Xor, field),
-            Kind::OrFields => gather(memory, op, routine, Binary::Or, field),
-            Kind::AddFields => gather(memory, op, routine, Binary::Add, product),
-            Kind::XorLookups => gather(memory, op, routine, Binary::Xor, entry),
-            Kind::OrLookups => gather(memory, op, routine, Binary::Or, entry),
-            Kind::AddLookups => gather(memory, op, routine, Binary::Add, entry),
+            Kind::XorFields => gather(memory, op, routine, |_, sum, _, bits| sum ^ bits),
+            Kind::OrFields => gather(memory, op, routine, |_, sum, _, bits| sum | bits),
+            Kind::AddFields => gather(memory, op, routine, |_, sum, factor, bits| {
+                sum.wrapping_add(bits.wrapping_mul(factor))
+            }),
+            Kind::XorLookups => {
+                gather(memory, op, routine, |it, sum, start, at| sum ^ it.entry(start, at))
+            }
+            Kind::OrLookups => {
+                gather(memory, op, routine, |it, sum, start, at| sum | it.entry(start, at))
+            }
+            Kind::AddLookups => gather(memory, op, routine, |it, sum, start, at| {
+                sum.wrapping_add(it.entry(start, at))
+            }),
             Kind::ChooseByOne => choose::<1>(memory, op, routine),
             Kind::ChooseByTwo => choose::<2>(memory, op, routine),
             Kind::ChooseByMany => choose::<0>(memory, op, routine),

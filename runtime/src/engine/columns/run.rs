@@ -3,9 +3,8 @@
 use core::cell::Cell;
 
 use super::{Column, Index, LANES, Line, Plan, Step};
-use crate::bytecode::Binary;
 use crate::engine::memory::{Memory, Rows, arithmetic};
-use crate::engine::ops::{Kind, Row};
+use crate::engine::ops::{Bits, Kind, Row};
 
 /// Runs the first of a loop's `count` rounds, and gives how many: all, unless a check fails.
 #[inline(never)]
@@ -57,10 +56,10 @@ impl<'a> Stretch<'a> {
             }
             Step::Row(ref column) => arithmetic(column.kind, (self, self.row(column))),
             Step::Fold(ref column) => match column.kind {
-                Kind::Add => self.fold(self.row(column), Binary::Add),
-                Kind::Xor => self.fold(self.row(column), Binary::Xor),
-                Kind::Or => self.fold(self.row(column), Binary::Or),
-                _ => self.fold(self.row(column), Binary::And),
+                Kind::Add => self.fold(self.row(column), u64::wrapping_add),
+                Kind::Xor => self.fold(self.row(column), |a, b| a ^ b),
+                Kind::Or => self.fold(self.row(column), |a, b| a | b),
+                _ => self.fold(self.row(column), |a, b| a & b),
             },
             Step::Carry { from, to } => memory.set(to.into(), memory.get(from.into())),
             Step::Keep { from, to } => {
@@ -94,12 +93,12 @@ impl<'a> Stretch<'a> {
     }
 
     #[inline(always)]
-    fn fold(self, row: Row, operation: Binary) {
+    fn fold(self, row: Row, combine: impl Fn(u64, u64) -> u64) {
         let values = self.column(row.b.cell).iter().map(Cell::get);
         let first = self.memory.get(row.a.cell.into());
         let total = match row.b.is_whole() {
-            true => values.fold(first, |total, b| operation.apply(total, b)),
-            false => values.fold(first, |total, b| operation.apply(total, row.b.of(b))),
+            true => values.fold(first, combine),
+            false => values.fold(first, |total, b| combine(total, row.b.of(b))),
         };
         self.column(row.out.cell)[self.lanes - 1].set(total & row.out.mask);
     }
@@ -130,20 +129,23 @@ impl Rows for (Stretch<'_>, Row) {
     fn each(self, compute: impl Fn(Memory, &Row, u64, u64, u64) -> u64) {
         let (stretch, row) = self;
         let [out, a, b] = [row.out, row.a, row.b].map(|bits| stretch.column(bits.cell));
-        let compute = |a, b, lane| compute(stretch.memory, &row, a, b, lane as u64);
+        let memory = stretch.memory;
+        macro_rules! lanes {
+            ($of_a:expr, $of_b:expr, $of_out:expr) => {
+                for lane in 0..stretch.lanes {
+                    let (a, b) = ($of_a.of(a[lane].get()), $of_b.of(b[lane].get()));
+                    out[lane].set($of_out.of(compute(memory, &row, a, b, lane as u64)));
+                }
+            };
+        }
+        // Each case is a loop of its own, without the shaping that is known to do nothing.
+        let (whole, masked) = (Bits::whole(0), Bits { turn: 0, ..row.out });
         if row.out.turn != 0 || !row.b.is_whole() {
-            for lane in 0..stretch.lanes {
-                let (a, b) = (row.a.of(a[lane].get()), row.b.of(b[lane].get()));
-                out[lane].set(row.out.of(compute(a, b, lane)));
-            }
+            lanes!(row.a, row.b, row.out);
         } else if !row.a.is_whole() {
-            for lane in 0..stretch.lanes {
-                out[lane].set(compute(row.a.of(a[lane].get()), b[lane].get(), lane) & row.out.mask);
-            }
+            lanes!(row.a, whole, masked);
         } else {
-            for lane in 0..stretch.lanes {
-                out[lane].set(compute(a[lane].get(), b[lane].get(), lane) & row.out.mask);
-            }
+            lanes!(whole, whole, masked);
         }
     }
 }
