@@ -7,6 +7,8 @@ use crate::ir::Op;
 pub(super) const OPERATION: usize = 4096;
 /// The cost of a look-up.
 pub(super) const LOOKUP: usize = 3 * OPERATION / 2;
+/// The cost of swapping a word's bytes: one instruction once compiled, but a dozen in bytecode.
+pub(super) const SWAP: usize = 3 * OPERATION;
 /// The cost of a byte of table, until the allowance runs short.
 pub(super) const BYTE: usize = 2;
 

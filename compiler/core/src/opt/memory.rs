@@ -40,10 +40,6 @@ impl Contents {
             _ => self.cells.binary_search_by_key(&index, |cell| cell.index),
         }
     }
-
-    fn cell(&self, index: u32) -> Option<Cell> {
-        self.find(index).ok().map(|at| self.cells[at])
-    }
 }
 
 /// What one side of a branch did.
@@ -197,28 +193,40 @@ impl State {
     /// Joins memory after a branch. With `choose`, for which neither side may have stored
     /// anything, cells that differ become selections; otherwise each side stores its own.
     pub fn join(&mut self, condition: Id, arms: &mut [Arm; 2], choose: bool) {
-        let mut touched: Vec<_> = arms.iter().flat_map(|arm| &arm.changed).map(|c| c.0).collect();
-        touched.sort_unstable();
-        touched.dedup();
-        for memory in touched {
-            let sides = arms.each_mut().map(|arm| {
-                match arm.changed.binary_search_by_key(&memory, |(memory, _)| *memory) {
-                    Ok(at) => std::mem::take(&mut arm.changed[at].1),
-                    Err(_) => self.contents[memory].clone(),
-                }
-            });
-            let mut indexes: Vec<_> =
-                sides.iter().flat_map(|s| &s.cells).map(|c| c.index).collect();
-            indexes.sort_unstable();
-            indexes.dedup();
+        loop {
+            let last = |arm: &Arm| arm.changed.last().map(|changed| changed.0);
+            let Some(memory) = last(&arms[0]).max(last(&arms[1])) else { return };
+            let mut side = |at: usize| match arms[at].changed.pop_if(|changed| changed.0 == memory)
+            {
+                Some((_, contents)) => contents,
+                None => self.contents[memory].clone(),
+            };
+            let sides = [side(0), side(1)];
             let before = self.contents[memory].version;
-            let mut stored = sides.iter().any(|side| side.version != before);
+            let mut stored = sides[0].version != before || sides[1].version != before;
             let (mut cells, mut bounds) = (Vec::new(), Vec::new());
-            for index in indexes {
-                let found = [sides[0].cell(index), sides[1].cell(index)];
+            let (mut left, mut right) = (sides[0].cells.as_slice(), sides[1].cells.as_slice());
+            loop {
+                let (index, found);
+                (index, found, left, right) = match (left, right) {
+                    ([a, p @ ..], [b, q @ ..]) if a.index == b.index => {
+                        (a.index, [Some(*a), Some(*b)], p, q)
+                    }
+                    ([a, p @ ..], [b, ..]) if a.index < b.index => {
+                        (a.index, [Some(*a), None], p, right)
+                    }
+                    (_, [b, q @ ..]) => (b.index, [None, Some(*b)], left, q),
+                    ([a, p @ ..], []) => (a.index, [Some(*a), None], p, right),
+                    ([], []) => break,
+                };
                 match found {
                     [Some(a), Some(b)] if a.value == b.value => {
                         cells.push(Cell { pending: a.pending || b.pending, ..a });
+                    }
+                    [Some(a), None] | [None, Some(a)]
+                        if choose && self.contents[memory].max.is_none() =>
+                    {
+                        cells.push(Cell { pending: true, ..a });
                     }
                     _ if choose => {
                         let [a, b] = [0, 1]

@@ -171,6 +171,8 @@ impl Graph {
                 let moved = self.shift(x, first as i32 - number as i32);
                 self.with(Op::And, moved, self.full >> number)
             }
+            // Left as it is, this is the target's own 32-bit arithmetic.
+            (Op::Shr, Some((Op::And, _, 0xFFFF_FFFF))) => return None,
             (Op::Shr, Some((Op::And, x, mask))) => {
                 let moved = self.with(Op::Shr, x, number);
                 self.with(Op::And, moved, mask >> number)

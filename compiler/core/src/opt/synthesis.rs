@@ -1,7 +1,7 @@
 //! Computes one affine word as an XOR of terms: table look-ups, or shifts and masks.
 
 use super::affine::{Form, set_bits};
-use super::cost::{LOOKUP, OPERATION};
+use super::cost::{LOOKUP, OPERATION, SWAP};
 use super::graph::{Graph, Id, Node, ZERO, bytes_for, low_bits, width};
 use crate::ir::Op;
 
@@ -26,8 +26,9 @@ struct Piece {
 }
 
 enum Term {
-    /// Some bits of a value, moved left by a distance.
+    /// Some bits of a value, perhaps with its bytes swapped, moved left by a distance.
     Move {
+        swapped: bool,
         base: Id,
         mask: u64,
         distance: i32,
@@ -63,6 +64,8 @@ pub(super) struct Plan {
     constant: u64,
     pieces: Vec<Piece>,
     terms: Vec<Term>,
+    /// Whether the terms make the word with its bytes swapped.
+    swapped: bool,
     /// The cost of its operations.
     pub time: usize,
     /// The bytes of its tables.
@@ -117,11 +120,38 @@ fn pieces(graph: &Graph, form: &Form, map: &[Id], through: bool) -> (u64, Vec<Pi
 impl Plan {
     /// The cheapest plan found for a form, whose sources `map` renames.
     pub fn new(graph: &Graph, form: &Form, map: &[Id], prices: Prices) -> Plan {
+        let plain = Plan::direct(graph, form, map, prices);
+        if plain.time <= 3 * SWAP
+            || prices.through
+            || form.ones.count_ones() < graph.target.word * 3 / 4
+        {
+            return plain;
+        }
+        let form = form.map(|x| swapped(graph, x));
+        let other = Plan::direct(graph, &form, map, prices);
+        let other = Plan { swapped: true, time: other.time + SWAP, ..other };
+        let cost = |plan: &Plan| plan.time + plan.bytes * prices.byte;
+        if cost(&other) < cost(&plain) { other } else { plain }
+    }
+
+    fn direct(graph: &Graph, form: &Form, map: &[Id], prices: Prices) -> Plan {
         let (constant, pieces) = pieces(graph, form, map, prices.through);
-        let mut plan = Plan { constant, pieces: Vec::new(), terms: Vec::new(), time: 0, bytes: 0 };
+        let mut plan = Plan {
+            constant,
+            pieces: Vec::new(),
+            terms: Vec::new(),
+            swapped: false,
+            time: 0,
+            bytes: 0,
+        };
         let mut start = 0;
         for group in pieces.chunk_by(|a, b| a.base == b.base) {
-            let moved = moves(graph, group);
+            let moved = moves(graph, group, false).map(|plain| match plain.1 > 2 * SWAP {
+                true => {
+                    moves(graph, group, true).filter(|swapped| swapped.1 < plain.1).unwrap_or(plain)
+                }
+                false => plain,
+            });
             let (terms, time, bytes) = match moved {
                 Some((terms, time)) if time <= 3 * OPERATION => (terms, time, 0),
                 _ => match (windows(graph, group, start, prices), moved) {
@@ -147,11 +177,8 @@ impl Plan {
         let mut terms = Vec::new();
         for term in &self.terms {
             terms.push(match *term {
-                Term::Move { base, mask, distance } if distance < 0 => {
-                    let moved = graph.shift(base, distance);
-                    graph.with(Op::And, moved, mask >> -distance)
-                }
-                Term::Move { base, mask, distance } => {
+                Term::Move { base, swapped, mask, distance } => {
+                    let base = if swapped { swap(graph, base) } else { base };
                     let masked = graph.with(Op::And, base, mask);
                     graph.shift(masked, distance)
                 }
@@ -171,35 +198,58 @@ impl Plan {
             let join = |pair: &[Id]| graph.binary(Op::Xor, pair[0], *pair.get(1).unwrap_or(&ZERO));
             terms = terms.chunks(2).map(join).collect();
         }
-        graph.with(Op::Xor, terms.pop().unwrap_or(ZERO), constant)
+        let word = graph.with(Op::Xor, terms.pop().unwrap_or(ZERO), constant);
+        if self.swapped { swap(graph, word) } else { word }
     }
 }
 
+fn swapped(graph: &Graph, number: u64) -> u64 {
+    number.swap_bytes() >> (64 - graph.target.word)
+}
+
+/// A word with its bytes in the opposite order, written as compilers recognise it.
+fn swap(graph: &mut Graph, word: Id) -> Id {
+    let mut word = graph.opaque(word);
+    for distance in [8, 16, 32] {
+        if distance < graph.target.word {
+            let lower = graph.full / ((1 << distance) + 1);
+            let (kept, high) =
+                (graph.with(Op::And, word, lower), graph.shift(word, -(distance as i32)));
+            let (up, down) = (graph.shift(kept, distance as i32), graph.with(Op::And, high, lower));
+            let both = graph.binary(Op::Or, up, down);
+            word = graph.opaque(both);
+        }
+    }
+    word
+}
+
 /// One term for each distance that bits move, unless there is a look-up among the pieces.
-fn moves(graph: &Graph, pieces: &[Piece]) -> Option<(Vec<Term>, usize)> {
+fn moves(graph: &Graph, pieces: &[Piece], swap: bool) -> Option<(Vec<Term>, usize)> {
     let mut masks = [0u64; 128];
     let (mut rightward, mut leftward) = (0u64, 0u64);
     for piece in pieces {
         if piece.through.is_some() {
             return None;
         }
-        let mut ones = piece.ones;
+        let (mut ones, low) =
+            (piece.ones, if swap { piece.low ^ (graph.target.word - 8) } else { piece.low });
         while ones != 0 {
-            masks[(64 + ones.trailing_zeros() - piece.low) as usize] ^= 1 << piece.low;
+            masks[(64 + ones.trailing_zeros() - low) as usize] ^= 1 << low;
             ones &= ones - 1;
         }
-        leftward |= piece.ones >> piece.low;
-        rightward |= piece.ones.unbounded_shl(64 - piece.low);
+        leftward |= piece.ones >> low;
+        rightward |= piece.ones.unbounded_shl(64 - low);
     }
     let base = pieces[0].base;
+    let ones = if swap { swapped(graph, graph[base].ones) } else { graph[base].ones };
     let (mut terms, mut operations) = (Vec::new(), 0);
     for at in set_bits(rightward).chain(set_bits(leftward).map(|bit| bit + 64)) {
         let (mask, distance) = (masks[at as usize], at as i32 - 64);
-        let staying = graph[base].ones & !low_bits((-distance).max(0) as u32);
+        let staying = ones & !low_bits((-distance).max(0) as u32);
         operations += 1 + usize::from(distance != 0) + usize::from(staying != mask);
-        terms.push(Term::Move { base, mask, distance });
+        terms.push(Term::Move { base, swapped: swap, mask, distance });
     }
-    Some((terms, operations * OPERATION))
+    Some((terms, operations * OPERATION + if swap { SWAP } else { 0 }))
 }
 
 /// How many windows are likely to have the table of these pieces: more than one if they only

@@ -90,7 +90,9 @@ impl Writer {
     fn idiom(&mut self, depth: u32) -> Expr {
         let (value, count) = (self.expr(depth.min(1)), self.expr(0));
         let fields = (0..self.rng.u32(2..9)).map(|at| (u128::from(at), value.bits(4 * at, 4)));
-        match self.rng.u8(0..3) {
+        match self.rng.u8(0..4) {
+            3 => (0..self.rng.u32(3..=16))
+                .fold(0.into(), |all: Expr, at| all.shl(8).or(value.bits(8 * at, 8))),
             0 => {
                 let bits = self.pick(&[32, 64, 128]);
                 let (value, count) = (value.and(mask(bits)), count.rem(u128::from(bits)));
