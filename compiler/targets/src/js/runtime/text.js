@@ -21,20 +21,20 @@ const NONE = 0xffff;
 const SKIP = 0xfffe;
 
 /**
- * Where the first row that is not `before` starts, in a sorted, flat table.
- * @param {number[]} table
- * @param {number} width
- * @param {(at: number) => boolean} before
+ * The first row from `low` to `high` whose key is not below the given one.
+ * @type {(keys: Int32Array, key: number, low: number, high: number) => number}
  */
-function search(table, width, before) {
-  let low = 0;
-  for (let high = table.length / width; low < high;) {
+function search(keys, key, low, high) {
+  while (low < high) {
     const middle = (low + high) >> 1;
-    if (before(middle * width)) low = middle + 1;
+    if (keys[middle] < key) low = middle + 1;
     else high = middle;
   }
-  return low * width;
+  return low;
 }
+
+/** One column of a flat table. @type {(table: number[], width: number, at: number) => Int32Array} */
+const column = (table, width, at) => Int32Array.from(table.filter((_, i) => i % width === at));
 
 /**
  * @param {Tables} tables
@@ -44,6 +44,16 @@ export function textForm(tables) {
   const { cells, columns, alphabets, folds, edges, gaps, strings, window, windowLength } = tables;
   const quick = Uint16Array.from(tables.quick);
   const rows = alphabets.length / 4;
+  const [foldEnds, nodes, edgeEnds] = [
+    column(folds, 3, 1),
+    column(edges, 5, 0),
+    column(edges, 5, 2),
+  ];
+  /** @type {(keys: Int32Array, length: number) => Int32Array} */
+  const firstRows = (keys, length) =>
+    Int32Array.from({ length }, (_, key) => search(keys, key, 0, keys.length));
+  const asciiFolds = firstRows(foldEnds, 128);
+  const firstEdges = firstRows(nodes, nodes[nodes.length - 1] + 2);
 
   /**
    * Reads text in which each character is a whole symbol or nothing; gives -1 for any other.
@@ -78,9 +88,9 @@ export function textForm(tables) {
     const origins = [];
     for (let at = 0; at < text.length; at++) {
       const unit = text.charCodeAt(at);
-      let row = search(folds, 3, (row) => folds[row + 1] < unit);
-      if (!(folds[row] <= unit)) units.push(unit);
-      for (; folds[row] <= unit && folds[row + 2]; row += 3) {
+      let row = 3 * (unit < 128 ? asciiFolds[unit] : search(foldEnds, unit, 0, foldEnds.length));
+      if (row === folds.length || folds[row] > unit) units.push(unit);
+      for (; row < folds.length && folds[row] <= unit && folds[row + 2]; row += 3) {
         units.push(folds[row + 2] + unit - folds[row]);
       }
       while (origins.length < units.length) origins.push(at);
@@ -92,7 +102,7 @@ export function textForm(tables) {
       let symbol = NONE;
       do {
         const unit = units[at];
-        const row = search(edges, 5, (row) => (edges[row] - node || edges[row + 2] - unit) < 0);
+        const row = 5 * search(edgeEnds, unit, firstEdges[node], firstEdges[node + 1]);
         if (edges[row] !== node || edges[row + 1] > unit) break;
         symbol = edges[row + 3] + unit - edges[row + 1];
         node = edges[row + 4];
