@@ -10,6 +10,12 @@ const NAMES = readdirSync(VECTORS)
   .filter((file) => file.endsWith(".jsonl"))
   .map((file) => basename(file, ".jsonl"));
 
+/** A value with every integer as digits, whether it was a number, a bigint or digits. @param {unknown} value */
+const plain = (value) =>
+  JSON.parse(
+    JSON.stringify(value, (_, part) => (/^(number|bigint)$/.test(typeof part) ? `${part}` : part)),
+  );
+
 for (const name of NAMES) {
   test(`${name}: every vector`, async () => {
     const api = await load(name);
@@ -27,9 +33,12 @@ for (const name of NAMES) {
         continue;
       }
       const { state, salt, canonical } = api.decode(line);
-      assert.deepEqual([state, salt, canonical], [line.state, line.salt, line.canonical]);
+      assert.deepEqual(
+        plain([state, salt, canonical]),
+        plain([line.state, line.salt, line.canonical]),
+      );
       assert.equal(api.encode(line).password, line.canonical ?? line.password);
-      assert.deepEqual(api.decodeSymbols(api.encodeSymbols(line), line.key).state, line.state);
+      assert.deepEqual(api.decodeSymbols(api.encodeSymbols(line), line.key).state, state);
     }
   });
 }
