@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::code::{Code, Step, UNLIKELY_BITS, each_step};
 use super::graph::{Graph, Id, Node, ONE, ZERO, low_bits, width};
+use super::tabulate::Roots;
+use crate::codec::GIVE_UP;
 use crate::ir::Op;
 
 /// The least and most comparisons in a check that is screened.
@@ -22,6 +24,32 @@ pub(super) fn expose_differences(code: &mut Code) {
             *condition = graph.binary(Op::Eq, difference, ZERO);
         }
     });
+}
+
+/// In a program that only ever gives up, the order of checks does not matter. Those that depend
+/// on one small value become one, and so one table.
+pub(super) fn join_by_root(code: &mut Code) {
+    let mut alike = true;
+    each_step(&mut code.steps, &mut |step| {
+        alike &= !matches!(step, Step::Check { site, .. } if *site != GIVE_UP);
+    });
+    if !alike {
+        return;
+    }
+    let live = code.sweep();
+    let roots = Roots::new(&code.graph, &live);
+    let mut first_for = BTreeMap::new();
+    for step in std::mem::take(&mut code.steps) {
+        if let Step::Check { condition, .. } = step
+            && let Some(root) = roots.of(condition)
+            && let at = *first_for.entry(root).or_insert(code.steps.len())
+            && let Some(Step::Check { condition: first, .. }) = code.steps.get_mut(at)
+        {
+            *first = code.graph.binary(Op::And, *first, condition);
+        } else {
+            code.steps.push(step);
+        }
+    }
 }
 
 /// Puts each check that many values are not all certain numbers, as for a special password,

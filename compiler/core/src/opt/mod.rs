@@ -43,6 +43,7 @@ pub(crate) fn optimise_within(program: &Program, target: Target, allowance: usiz
     }
     if target.goal == Goal::Speed {
         checks::expose_differences(&mut code);
+        checks::join_by_root(&mut code);
         checks::screen(&mut code.graph, &mut code.steps);
         sums::add_in_lanes(&mut code);
         gates::merge_gates(&mut code);

@@ -109,10 +109,10 @@ fn decodes_alike(scheme: &Scheme, codec: &Codec, data: &Data, symbols: &[u16], r
     let mut text = form.print(symbols).into_bytes();
     // A reader may leave out the `accept`s, and then takes only what is printed.
     match read(scheme, codec, &given, &text) {
-        None => assert!(
-            cells(&expected.unwrap_or(vec![(Role::Alias, vec![1])]), Role::Alias) == Some(&[1])
-                && scheme.decode.output(Role::Alias).is_some()
-        ),
+        None => {
+            assert!(scheme.decode.output(Role::Alias).is_some(), "{}", scheme.name);
+            assert!(!expected.is_ok_and(|outputs| cells(&outputs, Role::Alias) == Some(&[0])));
+        }
         Some(found) => assert_eq!(found, expected, "{}", scheme.name),
     }
     let at = rng.usize(..text.len());
@@ -165,4 +165,13 @@ fn a_linear_scheme_is_read_with_one_lookup_a_symbol() {
         let listing = pws_compiler::opt::listing(&reader.program);
         assert_eq!(listing.matches("\ntable ").count(), 12, "{listing}");
     }
+}
+
+#[test]
+fn readers_leave_out_an_accept_that_printed_passwords_pass() {
+    let scheme = bundled("punch-out");
+    let codec = Codec::with_text(&scheme, Target { word: 64, goal: Goal::Speed });
+    let taken = read(&scheme, &codec, &Vec::new(), b"005 737 5423").unwrap().unwrap();
+    assert_eq!(cells(&taken, Role::State(0)), Some(&[3][..]));
+    assert_eq!(read(&scheme, &codec, &Vec::new(), b"005 737 5424"), None);
 }

@@ -182,7 +182,7 @@ pub(crate) fn readers(scheme: &Scheme, target: Target) -> Vec<Reader> {
     let mut shapes =
         Vec::from([true, false].map(|separated| shape(form, scheme.length.1, separated)));
     shapes.dedup();
-    let printed = for_printed(scheme);
+    let printed = for_printed(scheme, target);
     let decode = printed.as_ref().unwrap_or(&scheme.decode);
     let bytes = matches!(&form.alphabets[..], [only] if width(only) == Some(1));
     let order = if bytes { joining(decode, target) } else { None };
