@@ -111,11 +111,7 @@ impl Body<'_, '_> {
         if statement.contains('@') {
             let i = counter(&mut self.frame, 0, max);
             let statement = statement.replace('@', &i);
-            if max > 0 && count == number(max) {
-                put!(self.code, "{i} = 0;\ndo {{\n{statement}\n}} while (++{i} != {count});");
-            } else {
-                put!(self.code, "for ({i} = 0; {i} < {count}; ++{i}) {{\n{statement}\n}}");
-            }
+            put!(self.code, "for ({i} = 0; {i} != {count}; ++{i}) {{\n{statement}\n}}");
         } else {
             self.code.line(statement);
         }
@@ -326,15 +322,14 @@ impl Body<'_, '_> {
             Stmt::For { counter, count, body, .. } => {
                 let (i, width) = self.printer().cell(*counter, &0.into());
                 let end = self.printer().value(count, width);
-                let (start, end) = match (loads(body).contains(counter), range(count).0 > 0) {
-                    (true, true) => (format!("{i} = 0;\ndo"), format!(" while (++{i} != {end});")),
-                    (false, true) => (format!("{i} = {end};\ndo"), format!(" while (--{i});")),
-                    (true, false) => (format!("for ({i} = 0; {i} != {end}; ++{i})"), String::new()),
-                    (false, false) => (format!("for ({i} = {end}; {i}; --{i})"), String::new()),
-                };
-                put!(self.code, "{start} {{");
+                // `do` would be smaller, but cc65 2.18 can lose track of a register at its head.
+                if loads(body).contains(counter) {
+                    put!(self.code, "for ({i} = 0; {i} != {end}; ++{i}) {{");
+                } else {
+                    put!(self.code, "for ({i} = {end}; {i}; --{i}) {{");
+                }
                 self.block(body);
-                put!(self.code, "}}{end}");
+                self.code.line("}");
             }
             Stmt::Check { condition, site, detail } => {
                 let wrong = self.printer().refusal(condition);

@@ -221,7 +221,8 @@ impl Printer<'_> {
         let bitwise = matches!(op, Op::And | Op::Or | Op::Xor);
         let least = match op {
             _ if bitwise => Rank::Int,
-            Op::Shl if y.max >= 16 => Rank::Word,
+            // cc65 2.18 takes the low byte of a 16-bit shift by an unknown count to be zero.
+            Op::Shl if y.max >= 16 || !y.is_literal() => Rank::Word,
             _ if max <= INT_MAX => Rank::Int,
             _ if need > 16 => Rank::Word,
             _ => Rank::Unsigned,
@@ -298,9 +299,6 @@ pub fn range(expr: &Expr) -> (u128, u128) {
             (Op::Sub, ..) => (0, u128::MAX),
             (_, a, b) => (op.apply(a.0, b.0), op.apply(a.1, b.1)),
         },
-        Node::Lookup(table, _) if table.entries().len() <= 256 => {
-            (table.entries().iter().copied().min().unwrap_or(0), table.max())
-        }
         _ => (0, expr.max()),
     };
     if max > Width::Word.max() { (0, Width::Word.max()) } else { (min, max) }
