@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pws_runtime::schema::{Enum, Field, Shared, Struct, Type, Value};
+use pws_runtime::schema::{Enum, Field, Leaf, Shared, Struct, Type, Value};
 
 use super::footprint::{Footprint, size};
 use super::range::Range;
@@ -81,7 +81,11 @@ impl Place {
 
     /// A constant, held in tables.
     pub fn constant(name: &str, ty: &Type, value: &Value) -> Place {
-        let tables = value.to_cells(ty).into_iter().map(|cells| Source::Table(Table::new(cells)));
+        // Code for other variants and longer lists is checked too, so dead cells must fit their types.
+        let lowest = |leaf: &Leaf| vec![leaf.ty.bounds().0; leaf.len as usize];
+        let mut cells: Vec<_> = ty.leaves().iter().map(lowest).collect();
+        value.write(ty, &mut cells, 0, 0);
+        let tables = cells.into_iter().map(|cells| Source::Table(Table::new(cells)));
         Place::new(name, ty, tables)
     }
 

@@ -12,7 +12,7 @@ mod sequence;
 
 use pws_grammar::Span;
 use pws_grammar::ast::{self, ExprKind};
-use pws_runtime::schema::Type;
+use pws_runtime::schema::{Type, Value};
 
 use super::place::Place;
 use super::range::Range;
@@ -143,7 +143,13 @@ impl<'a> Checker<'a> {
     /// An item of an array literal, or a field of a struct literal.
     fn item(&mut self, expr: &'a ast::Expr, hint: Option<&Type>) -> Res<Val> {
         let val = self.eval(expr, hint)?;
-        let val = self.keep(val, expr.span)?;
+        let val = match (self.keep(val, expr.span)?, hint) {
+            // A bare `null` has no type for the literal around it to take.
+            (Val::Null, Some(ty @ Type::Optional(_))) => {
+                Val::Place(Place::constant("", ty, &Value::Optional(None)))
+            }
+            (val, _) => val,
+        };
         hint.map_or(Ok(val.clone()), |ty| self.adapt(&val, ty, expr.span))
     }
 
