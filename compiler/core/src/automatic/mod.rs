@@ -35,8 +35,8 @@ pub use summary::{Protection, Summary};
 /// What a scheme's file name is followed by in its lock's.
 pub const LOCK_SUFFIX: &str = ".lock";
 
-/// The name of the generated source.
-const GENERATED: &str = "<automatic>";
+/// The name of the generated source, in a compilation's [`Sources`].
+pub const GENERATED: &str = "<automatic>";
 
 /// What the generated source calls, and a scheme's own function would hide.
 const BUILT_IN: [&str; 8] = ["counted", "len", "max", "min", "prefix", "radix", "rev", "sum"];
