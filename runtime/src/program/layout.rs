@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt::{self, Write};
 
 use super::Limits;
 use crate::SiteKind;
@@ -158,7 +159,20 @@ impl Block {
 
 /// The message for a field whose value is not of its type.
 pub fn outside(name: &str, ty: &Type) -> String {
-    format!("`{name}` is outside its type, {ty:.200}", ty = format!("{ty}"))
+    /// Stops once it is long, because many fields may share a type with an enormous name.
+    struct Brief(String);
+
+    impl Write for Brief {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            let room = text.floor_char_boundary(200 - self.0.len());
+            self.0.push_str(&text[..room]);
+            if room < text.len() { Err(fmt::Error) } else { Ok(()) }
+        }
+    }
+
+    let mut brief = Brief(String::new());
+    let more = if write!(brief, "{ty}").is_ok() { "" } else { "..." };
+    format!("`{name}` is outside its type, {}{more}", brief.0)
 }
 
 /// Checks that values of a file's types are within the limits, and that its values are of them.
@@ -196,7 +210,8 @@ impl Size {
         self.values = self.values.saturating_add(count.max(1));
         self.steps = self.steps.saturating_add(count.max(1).saturating_mul(depth + search as u64));
         self.parts += 64 + codes as u64;
-        self.limits.check(self.values.max(self.parts / 2), self.steps)?;
+        // A `Value` is four cells in size, so a state as a tree takes at most twice the limit.
+        self.limits.check(self.values.saturating_mul(2).max(self.parts / 2), self.steps)?;
         let mut fields = |record: &Struct| {
             record.fields.iter().try_for_each(|field| self.add(&field.ty, count, depth + 1))
         };

@@ -135,6 +135,9 @@ pub fn link(image: &Image, code: &Code, limits: Limits) -> Result<([Block; 3], L
     // The host's part of an attempt costs a little too, and the best attempt is run again.
     let attempt = encoding.saturating_add(choosing).saturating_add(16);
     limits.check(0, decoding.max(attempt.saturating_mul(2)))?;
+    // Checking the examples is one call, which decodes each twice and encodes it once.
+    let example = decoding.saturating_mul(2).saturating_add(encoding).saturating_add(capacity);
+    limits.check(0, example.saturating_mul(image.examples.len() as u64))?;
     let affordable = u32::try_from(limits.steps / attempt - 1).unwrap_or(u32::MAX);
     let (engine, capacity) = (linker.space.into(), capacity as usize);
     Ok((

@@ -39,8 +39,8 @@ pub struct Program {
 /// What a program may use. Past a limit, it does not load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// The 8-byte cells of one [`Machine`]. This also limits how many values a state may have,
-    /// and the bytes of a password. More than 2^30 counts as 2^30.
+    /// The 8-byte cells of one [`Machine`]. A password may have as many bytes, and the state, salt
+    /// and key half as many values. More than 2^30 counts as 2^30.
     pub cells: u64,
     /// The instructions that one call may run.
     pub steps: u64,

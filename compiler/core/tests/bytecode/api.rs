@@ -124,7 +124,8 @@ fn cells_outside_their_types_are_refused_only_while_they_are_live() {
     let plain = machine.encode(Salting::Lowest).unwrap().to_owned();
     let [mode, name, slots, pet, big] =
         ["mode", "name", "slots", "pet", "big"].map(|n| leaf(&program, n));
-    let cases: [(&[(usize, usize, u128)], Option<&str>); 11] = [
+    type Writes<'a> = &'a [(usize, usize, u128)];
+    let cases: [(Writes, Option<&str>); 11] = [
         (&[(mode, 0, 2)], Some("mode")),
         (&[(mode, 0, 1 << 64 | 1)], Some("mode")),
         (&[(big, 0, 1 << 100)], Some("big")),

@@ -11,8 +11,8 @@ const LIMITS: Limits = Limits { cells: 1 << 16, steps: 1 << 20 };
 /// Loads a file and calls everything on it. Calls may fail, but must come back.
 pub fn exercise(bytes: &[u8]) -> Result<(), LoadError> {
     let image = Image::from_bytes(bytes)?;
-    assert!(Image::from_bytes(&image.to_bytes()).is_ok(), "what was read cannot be written");
-    let program = Program::with_limits(image, LIMITS)?;
+    let program = Program::with_limits(image.clone(), LIMITS)?;
+    assert!(Image::from_bytes(&image.to_bytes()) == Ok(image), "writing changes what was read");
     let _ = program.check_examples();
     let encoded =
         program.encode_with(&program.state(), Options { seed: Some(7), ..Default::default() });

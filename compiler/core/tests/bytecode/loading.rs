@@ -3,7 +3,9 @@
 use pws_compiler::bytecode::listing;
 use pws_runtime::Program;
 use pws_runtime::bytecode::Instruction::*;
-use pws_runtime::bytecode::{HEADER_BYTES, Image, Instruction, LoadError, Routine, Variable, seal};
+use pws_runtime::bytecode::{
+    Example, HEADER_BYTES, Image, Instruction, LoadError, Routine, Variable, seal,
+};
 use pws_runtime::program::Limits;
 use pws_runtime::schema::{Field, Struct, Type, Value};
 
@@ -93,6 +95,21 @@ fn memory_and_time_are_bounded_before_anything_runs() {
         (0..60).fold(Type::Bool, |ty, _| Type::Struct(record([ty.clone(), ty], None).into()));
     assert!(matches!(Program::new(with_state(shared, None)), Err(LoadError::TooLarge { .. })));
     assert!(refusal(&with_state(Type::Bool, Some(Value::Number(2)))).contains("a default"));
+}
+
+#[test]
+fn examples_and_long_names_cannot_multiply_the_work() {
+    let mut slow = with_decoder(1, &[Push(u64::MAX), For(0, 1 << 30), End]);
+    let (password, none) = (String::new(), Value::Items(Vec::new()));
+    let example = Example { password, key: none.clone(), state: none.clone(), salt: none };
+    assert!(Program::new(slow.clone()).is_ok());
+    slow.examples = vec![example; 3];
+    assert!(refusal(&slow).contains("steps"));
+
+    let named = Type::Struct(Struct { name: "é".repeat(5000), ..Struct::default() }.into());
+    let program = Program::new(with_state(named, None)).unwrap();
+    let message = program.state().set("x", 1).unwrap_err().message;
+    assert!(message.len() < 250 && message.ends_with("é..."), "{message}");
 }
 
 #[test]
