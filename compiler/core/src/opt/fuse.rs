@@ -253,7 +253,8 @@ impl Fuser<'_> {
         }
 
         let mut byte = BYTE;
-        loop {
+        // Past this price no table can win, so if nothing has fitted the old code stays.
+        while byte <= old.max(OPERATION) {
             let mut best = (old, 0, None);
             for (packs, riding) in &layouts {
                 for through in [false, true] {
