@@ -203,7 +203,9 @@ impl Proof {
             let site = scheme.site(site);
             match verdict {
                 Verdict::Proved => None,
-                Verdict::Refuted(example) => Some(scheme.fault(example.failure, format!("for {}", example.show(scheme, true)))),
+                Verdict::Refuted(example) => Some(
+                    scheme.fault(example.failure, format!("for {}", example.show(scheme, true))),
+                ),
                 Verdict::Unknown => Some(
                     Diagnostic::warning("it is unknown whether encoding can fail here")
                         .at(site.span, site.message.replace("{}", "a value"))

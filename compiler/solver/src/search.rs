@@ -97,7 +97,11 @@ impl Search<'_> {
 
     /// Gives every password that matches to `take`, once each and in bounded memory, and returns
     /// whether it got to the end. The budget limits only the work between results.
-    pub fn each(&self, budget: &mut Budget, take: impl FnMut(&[u16]) -> ControlFlow<()>) -> bool {
+    pub fn each(
+        &self,
+        budget: &mut Budget,
+        take: &mut dyn FnMut(&[u16]) -> ControlFlow<()>,
+    ) -> bool {
         self.tour(Tour::Streamed, budget, take)
     }
 

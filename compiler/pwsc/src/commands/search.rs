@@ -170,7 +170,7 @@ fn stream(search: Search, limit: usize, effort: &Effort, out: &mut dyn Write) ->
     let (mut lines, mut found, mut written) =
         (Lines::new(search.scheme, search.pattern), 0, Ok(()));
     let each = |budget: &mut _| {
-        search.each(budget, |password| {
+        search.each(budget, &mut |password| {
             found += 1;
             if found <= limit {
                 written = lines.write(password, out);

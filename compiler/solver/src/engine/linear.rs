@@ -2,6 +2,8 @@
 //! conditions is `2^k` wide; but once `k` input bits are written in terms of the others, they
 //! cost nothing.
 
+use std::collections::BTreeSet;
+
 use num_bigint::BigUint;
 
 use super::blast::{Blasted, InputBit};
@@ -21,11 +23,12 @@ pub struct Pivot {
     pub inverted: bool,
 }
 
-/// As many pivots as the linear conditions determine, each as late a bit as it can be.
-pub fn pivots(blasted: &Blasted) -> Vec<Pivot> {
+/// As many pivots as the linear conditions determine, each as late a bit as it can be, and
+/// the wires that are then sure to be set.
+pub fn pivots(blasted: &Blasted) -> (Vec<Pivot>, BTreeSet<Wire>) {
     let circuit = &blasted.circuit;
     if blasted.bits.len() > BITS {
-        return Vec::new();
+        return Default::default();
     }
     // In a form, bit zero stands for the constant one, and bit `i + 1` for input bit `i`.
     let mut forms: Vec<Option<BigUint>> = Vec::with_capacity(circuit.gates.len());
@@ -42,15 +45,16 @@ pub fn pivots(blasted: &Blasted) -> Vec<Pivot> {
         });
     }
     // Each row must come to zero, and no other row has its highest bit.
-    let mut rows: Vec<BigUint> = Vec::new();
+    let (mut rows, mut solved) = (Vec::<BigUint>::new(), BTreeSet::new());
     let wires = blasted.conditions.iter().flatten().flat_map(|&wire| circuit.conjuncts(wire));
-    for mut row in wires.filter_map(|wire| form(&forms, !wire)) {
+    for (wire, mut row) in wires.filter_map(|wire| Some((wire, form(&forms, !wire)?))) {
         for known in &rows {
             if row.bit(known.bits() - 1) {
                 row ^= known;
             }
         }
         // A contradiction is left for the diagram to find.
+        solved.extend((row.bits() != 1).then_some(wire));
         if row.bits() > 1 {
             rows.iter_mut()
                 .filter(|known| known.bit(row.bits() - 1))
@@ -63,7 +67,7 @@ pub fn pivots(blasted: &Blasted) -> Vec<Pivot> {
         let sources = (0..bit).filter(|&source| row.bit(u64::from(source) + 1)).collect();
         Pivot { bit, sources, inverted: row.bit(0) }
     };
-    rows.iter().map(pivot).collect()
+    (rows.iter().map(pivot).collect(), solved)
 }
 
 /// Fills in the pivots of rows in which they are zero.

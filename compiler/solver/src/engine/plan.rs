@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::blast::Blasted;
-use super::circuit::Gate;
+use super::circuit::{Gate, Wire};
 use super::linear::{Pivot, pivots};
 
 /// The most input bits whose cases are built one by one.
@@ -19,6 +19,8 @@ pub struct Plan {
     pub split: Vec<u32>,
     /// Input bits that are worked out from the others.
     pub pivots: Vec<Pivot>,
+    /// The wires that the pivots set.
+    pub solved: BTreeSet<Wire>,
 }
 
 impl Plan {
@@ -26,7 +28,7 @@ impl Plan {
     /// input, one after another.
     pub fn all(blasted: &Blasted, in_order: bool) -> Vec<Plan> {
         let order = (0..blasted.bits.len() as u32).collect();
-        let plain = Plan { order, split: Vec::new(), pivots: Vec::new() };
+        let plain = Plan { order, split: Vec::new(), pivots: Vec::new(), solved: BTreeSet::new() };
         let mut plans = vec![plain.clone()];
         let split = controls(blasted);
         if !split.is_empty() {
@@ -35,9 +37,9 @@ impl Plan {
         if in_order {
             return plans;
         }
-        let pivots = pivots(blasted);
+        let (pivots, solved) = pivots(blasted);
         if pivots.iter().any(|pivot| pivot.sources.len() > 1) {
-            plans.push(Plan { pivots, ..plain.clone() });
+            plans.push(Plan { pivots, solved, ..plain.clone() });
         }
         // Comparing or adding wide fields is cheap only with bits of equal weight side by side.
         if blasted.bits.iter().filter(|bit| bit.place == 8).count() > 1 {

@@ -67,6 +67,7 @@ impl Builder<'_> {
                 None => drop(untested.insert(at)),
             }
         }
+        pieces.retain(|piece| !plan.solved.contains(&piece.1));
         // The bounds must be in every diagram, and are small unless their bits are interleaved.
         let chores = 64 * (self.levels.len() as u64 + 1);
         self.arena.deadline = steps + chores;

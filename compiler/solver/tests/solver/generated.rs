@@ -91,7 +91,7 @@ fn searches_agree() {
             assert_eq!(some.len(), expected.len().min(5), "{source}");
             assert!(some.iter().all(|symbols| expected.contains(symbols)), "{source}");
             let mut all = Vec::new();
-            assert!(search.each(budget, |symbols| {
+            assert!(search.each(budget, &mut |symbols| {
                 all.push(symbols.to_vec());
                 ControlFlow::Continue(())
             }));
@@ -170,10 +170,7 @@ fn proofs_agree() {
                     let encodes = states.contains(&state);
                     let failure = scheme.encode(&Data { state, salt, key }).err();
                     assert!(
-                        encodes
-                            || failure.is_some_and(
-                                |failure| scheme.site(failure.site).rule
-                            ),
+                        encodes || failure.is_some_and(|failure| scheme.site(failure.site).rule),
                         "{source}"
                     );
                 }

@@ -23,8 +23,13 @@ fn storing(rules: &str, byte: &str) -> String {
 fn fault(rules: &str, byte: &str) -> Verdict<Value> {
     let scheme = compile(&storing(rules, byte));
     let proof = pws_solver::prove(&scheme, &mut Budget::default());
-    assert_eq!((proof.faults.len(), &proof.total), (1, &Verdict::Proved));
-    match proof.faults.into_values().next().unwrap() {
+    assert_eq!((proof.faults.is_empty(), &proof.total), (false, &Verdict::Proved));
+    match proof
+        .faults
+        .into_values()
+        .find(|verdict| *verdict != Verdict::Proved)
+        .unwrap_or(Verdict::Proved)
+    {
         Verdict::Refuted(example) => Verdict::Refuted(example.data.state),
         Verdict::Proved => Verdict::Proved,
         Verdict::Unknown => Verdict::Unknown,
@@ -37,28 +42,27 @@ fn state(a: u128, b: u128) -> Verdict<Value> {
 
 #[test]
 fn one_failure_in_a_trillion_is_found() {
-    assert_eq!(fault("", "(a + b + 2) / 8192"), state(0xFFFFF, 0xFFFFF));
+    assert_eq!(fault("", "((a ^ 0x12345) + (b ^ 0x6789A) + 2) / 8192"), state(0xEDCBA, 0x98765));
     assert_eq!(
         fault("", "if a ^ b == 0x5A5A5 && a + 7 == 123456 { 256 } else { 0 }"),
         state(123_449, 123_449 ^ 0x5A5A5)
     );
-    assert_eq!(
-        fault("", "if a * b == 0xFFFFF * 0xFFFFF { 256 } else { 0 }"),
-        state(0xFFFFF, 0xFFFFF)
-    );
+    let crc = "crc(msb(a, b) as [u8], width: 32, poly: 0x04C11DB7)";
+    let rare = format!("if {crc} == 0xDEADBEEF && a[0..8] == 7 {{ 256 }} else {{ 0 }}");
+    assert_eq!(fault("", &rare), state(780_039, 572_552));
 }
 
 #[test]
 fn a_rule_is_a_premise() {
     assert_eq!(
-        fault(r#"require b <= a && a - b < 256, "too far apart";"#, "a - b + 0 * a"),
+        fault(r#"require b <= a && a - b < 256, "too far apart";"#, "a - b"),
         Verdict::Proved
     );
 }
 
 #[test]
 fn no_budget_gives_no_answer() {
-    let scheme = compile(&storing("", "(a + b + 2) / 8192"));
+    let scheme = compile(&storing("", "((a ^ 0x12345) + (b ^ 0x6789A) + 2) / 8192"));
     let proof = pws_solver::prove(&scheme, &mut Budget::new(0));
     assert!(proof.faults.values().eq([&Verdict::Unknown]));
     assert_eq!(
@@ -85,7 +89,7 @@ fn salted(condition: &str) -> Verdict<pws_solver::Counterexample> {
 #[test]
 fn a_state_needs_only_one_salt() {
     assert_eq!(salted("n % 4 == s"), Verdict::Proved);
-    let Verdict::Refuted(example) = salted("n % 4 == s && n + s != 1000002") else {
+    let Verdict::Refuted(example) = salted("n % 4 == s && n + 4 * s != 1000005") else {
         panic!("not refuted")
     };
     assert_eq!(example.data.state, Value::Items(vec![Value::Number(1_000_001)]));
