@@ -79,7 +79,9 @@ impl Search<'_> {
         let printed = self.valid == Valid::Printed || !model::has_aliases(self.scheme);
         let easy = decoding.as_ref().is_ok_and(|problem| problem.size().bits() <= FEW + 1);
         let encoding = (printed && !easy && self.scheme.text.is_some()).then(|| self.encoding());
-        decoding.into_iter().chain(encoding.into_iter().flatten()).collect()
+        let untangled =
+            decoding.iter().filter(|_| self.scheme.text.is_some()).find_map(Problem::untangled);
+        untangled.into_iter().chain(decoding).chain(encoding.into_iter().flatten()).collect()
     }
 
     /// How many passwords match.

@@ -18,6 +18,8 @@ use crate::{Budget, Count, Estimate, Exhausted};
 
 /// The fewest passwords that make an estimate.
 const SAMPLE: usize = 100;
+/// How many times more passwords are sampled for swaps, of which each has far fewer.
+const SWAPS: usize = 8;
 /// The most passwords that are held.
 const MOST: u64 = 1 << 19;
 /// The longest passwords whose typos are measured.
@@ -79,17 +81,24 @@ pub(crate) fn measure(
         passwords.proved().and_then(BigUint::to_u64).filter(|&count| count <= affordable(budget));
     let slips = [Slip::Wrong, Slip::Swap];
     if let (None, Some(passwords)) = (few, passwords.proved()) {
-        let exact = |slip| budget.share(2, |budget| solve(scheme, key, slip, passwords, budget));
+        let exact = |slip| budget.share(16, |budget| solve(scheme, key, slip, passwords, budget));
         results = slips.map(exact).map(|typos| typos.unwrap_or(UNKNOWN));
     }
     if results.iter().all(|typos| typos.rate != Rate::Unknown) {
         return results;
     }
-    let (tour, wanted) =
-        few.map_or((Tour::Random(0), affordable(budget)), |few| (Tour::Ordered, few));
-    let Ok(drawn) = draw(scheme, key, tour, wanted as usize, budget) else { return results };
+    let (tour, wanted) = few
+        .map_or((Tour::Random(0), affordable(budget).min(MOST / SWAPS as u64)), |few| {
+            (Tour::Ordered, few)
+        });
+    let Ok(drawn) =
+        draw(scheme, key, tour, wanted as usize * if few.is_some() { 1 } else { SWAPS }, budget)
+    else {
+        return results;
+    };
+    let sampled = drawn.len().min(wanted as usize);
     let whole = few == Some(drawn.len() as u64);
-    if !whole && (few.is_some() || drawn.len() < SAMPLE) {
+    if !whole && (few.is_some() || sampled < SAMPLE) {
         return results;
     }
     let mut judges = BTreeMap::from([(scheme.length.1 as usize, longest)]);
@@ -102,9 +111,10 @@ pub(crate) fn measure(
     for (typos, slip) in
         results.iter_mut().zip(slips).filter(|(typos, _)| typos.rate == Rate::Unknown)
     {
-        *typos = try_all(scheme, &judges, &drawn, slip, whole);
+        let tried = if slip == Slip::Wrong { &drawn[..sampled] } else { &drawn };
+        *typos = try_all(scheme, &judges, tried, slip, whole);
     }
-    budget.spend(drawn.len() as u64 * price);
+    budget.spend(sampled as u64 * price);
     results
 }
 

@@ -9,6 +9,8 @@ use super::linear::{Pivot, pivots};
 
 /// The most input bits whose cases are built one by one.
 const SPLIT: usize = 10;
+/// The most linear conditions that a diagram tests more cheaply than its rows could be completed.
+const NARROW: usize = 8;
 
 /// One way to build a diagram.
 #[derive(Clone, Debug)]
@@ -38,7 +40,7 @@ impl Plan {
             return plans;
         }
         let (pivots, solved) = pivots(blasted);
-        if pivots.iter().any(|pivot| pivot.sources.len() > 1) {
+        if pivots.iter().filter(|pivot| pivot.sources.len() > 1).count() > NARROW {
             plans.push(Plan { pivots, solved, ..plain.clone() });
         }
         // Comparing or adding wide fields is cheap only with bits of equal weight side by side.

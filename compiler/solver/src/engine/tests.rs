@@ -163,7 +163,7 @@ fn counts_lists_and_proofs_are_right() {
             Verdict::Refuted(outputs) => assert!(solutions.contains(&outputs), "seed {seed}"),
             verdict => assert!(verdict == Verdict::Proved && solutions.is_empty(), "seed {seed}"),
         }
-        let problems = [problem];
+        let problems = [problem.untangled().unwrap_or(problem)];
         assert_eq!(count(&problems, budget), Count::from(solutions.len() as u64), "seed {seed}");
         let found = list(&problems, 1000, budget);
         assert!(found.complete && found.outputs == solutions, "seed {seed}");

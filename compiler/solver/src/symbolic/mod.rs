@@ -4,6 +4,7 @@ mod problem;
 mod simplify;
 mod term;
 mod unroll;
+mod untangle;
 
 pub use problem::Problem;
 pub use term::{Kind, Node, Term, Terms};

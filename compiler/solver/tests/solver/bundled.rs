@@ -59,6 +59,27 @@ fn blanks_are_counted_wherever_they_are() {
 }
 
 #[test]
+fn a_wide_crc_is_solved_for_the_blanks() {
+    let scheme = &compile(
+        r#"scheme test;
+        state { data: [u8; 8] }
+        encode {
+            let check: u32 = crc(data, width: 32, poly: 0x04C11DB7);
+            move msb(data, check) -> msb(digits: [u4; 24]);
+            emit digits;
+        }
+        password { alphabet: "0123456789ABCDEF" }"#,
+    );
+    let (key, budget) = (&scheme.initial().key, &mut Budget::default());
+    let pattern =
+        &scheme.text.as_ref().unwrap().read_pattern("12____________34DEADBEEF", '_').unwrap();
+    let search = Search { scheme, key, pattern, valid: Valid::Accepted };
+    assert_eq!(search.count(budget), Count::from(1 << (48 - 32)));
+    let found = search.some(20, budget).passwords;
+    assert!(found.len() == 20 && found.iter().all(|symbols| scheme.decode(symbols, key).is_ok()));
+}
+
+#[test]
 fn half_of_any_example_gives_passwords_that_decode() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut searched = 0;
