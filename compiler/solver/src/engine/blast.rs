@@ -47,7 +47,7 @@ pub fn blast(problem: &Problem, limit: usize) -> Blasted {
         bounds.push(!circuit.below(&constant(node.high), word));
     }
     let mut done = problem.inputs;
-    for width in widths(problem).into_iter().skip(done) {
+    for width in problem.widths(&problem.conditions).into_iter().skip(done) {
         if blaster.circuit.gates.len() > limit {
             break;
         } else if width > 0 {
@@ -58,32 +58,6 @@ pub fn blast(problem: &Problem, limit: usize) -> Blasted {
     let wire = |term: &Term| (term.index() < done).then(|| bit(&blaster.words[term.index()], 0));
     let conditions = problem.conditions.iter().map(wire).collect();
     Blasted { circuit: blaster.circuit, bits, bounds, conditions, controls: blaster.controls }
-}
-
-/// How many low bits of each term the conditions read.
-fn widths(problem: &Problem) -> Vec<u32> {
-    let mut widths = vec![0; problem.nodes.len()];
-    problem.conditions.iter().for_each(|condition| widths[condition.index()] = 1);
-    for (at, node) in problem.nodes.iter().enumerate().rev() {
-        let width = widths[at].min(node.width());
-        widths[at] = width;
-        let reads = match node.kind {
-            _ if width == 0 => continue,
-            Kind::Binary(Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, ..) => {
-                [width; 3]
-            }
-            Kind::Binary(Op::Shl, ..) => [width, 128, 0],
-            Kind::Binary(Op::Shr, _, count) => {
-                [width + problem[count].high.min(128) as u32, 128, 0]
-            }
-            Kind::Select(..) => [1, width, width],
-            _ => [128; 3],
-        };
-        for (operand, read) in node.kind.operands().zip(reads) {
-            widths[operand.index()] = widths[operand.index()].max(read);
-        }
-    }
-    widths
 }
 
 struct Blaster<'a> {

@@ -111,6 +111,32 @@ impl Problem {
         cone(&self.nodes, roots.iter().copied())
     }
 
+    /// How many low bits of each term the roots read.
+    pub fn widths(&self, roots: &[Term]) -> Vec<u32> {
+        let mut widths = vec![0; self.nodes.len()];
+        roots.iter().for_each(|root| widths[root.index()] = u128::BITS);
+        for (at, node) in self.nodes.iter().enumerate().rev() {
+            let width = widths[at].min(node.width());
+            widths[at] = width;
+            let reads = match node.kind {
+                _ if width == 0 => continue,
+                Kind::Binary(Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, ..) => {
+                    [width; 3]
+                }
+                Kind::Binary(Op::Shl, ..) => [width, 128, 0],
+                Kind::Binary(Op::Shr, _, count) => {
+                    [width + self[count].high.min(128) as u32, 128, 0]
+                }
+                Kind::Select(..) => [1, width, width],
+                _ => [128; 3],
+            };
+            for (operand, read) in node.kind.operands().zip(reads) {
+                widths[operand.index()] = widths[operand.index()].max(read);
+            }
+        }
+        widths
+    }
+
     /// The number of ways to choose the inputs, conditions aside.
     pub fn size(&self) -> BigUint {
         self.nodes[..self.inputs]

@@ -1,7 +1,7 @@
 //! A change of variables that undoes chaining. Where each symbol has its neighbour added to it,
 //! a diagram over the symbols must remember that neighbour; over the differences, it need not.
 
-use pws_compiler::ir::Op;
+use pws_compiler::ir::{Op, mask};
 
 use super::{Kind, Problem, Term, Terms};
 
@@ -9,6 +9,8 @@ impl Problem {
     /// The same problem over other inputs, if some input is only a disguise: a term that takes
     /// each of the input's values once, whatever the inputs before it hold.
     pub fn untangled(&self) -> Option<Problem> {
+        // A term stands for an input only if just as many of its bits are read.
+        let widths = self.widths(&[&self.conditions[..], &self.outputs].concat());
         // For each term, the last input that it reads, and whether the two determine each other
         // in that input's bits.
         let mut last: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
@@ -33,7 +35,7 @@ impl Problem {
                 _ => false,
             });
             last.push(input);
-            if let Some(input) = input.filter(|_| invertible[at] && node.high == all) {
+            if let Some(input) = input.filter(|_| invertible[at] && mask(widths[at]) == all) {
                 chosen[input] = Term(at as u32);
             }
         }
