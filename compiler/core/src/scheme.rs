@@ -63,7 +63,8 @@ pub struct Site {
     pub message: String,
     /// The source of the check.
     pub span: Span,
-    /// Whether it is a `require` outside `encode`, which says what states there are.
+    /// Whether it says what states there are: a `require` outside `encode`, or the refusal of an
+    /// `else` or a `special`.
     pub rule: bool,
     /// Whether another salt might get past it.
     pub salted: bool,

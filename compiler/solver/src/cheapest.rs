@@ -11,7 +11,7 @@ use crate::symbolic::Problem;
 use crate::{Budget, Exhausted, Search, model};
 
 /// The most moves of a map, which bounds its memory.
-const MOVES: usize = 1 << 22;
+const MOVES: usize = 1 << 21;
 /// The most blanks of a map, over which it recurses.
 const DEPTH: usize = 512;
 
@@ -75,7 +75,7 @@ impl Search<'_> {
         let mut last = false;
         while !last {
             last = !portfolio.refine(budget) || portfolio.settled();
-            let effort = if last { budget.left() } else { portfolio.effort() * 8 };
+            let effort = if last { budget.left() } else { portfolio.effort() * 32 };
             let Some(space) = &portfolio.best else { continue };
             let mut map = Map::new(self, screen, &problems[0], space, effort.min(budget.left()));
             let done = map.explore(limit);
@@ -96,12 +96,15 @@ impl Search<'_> {
 /// A choice of symbol for one blank.
 #[derive(Clone, Copy)]
 struct Move {
-    /// The presses for it and for the given symbols that follow it.
-    presses: u32,
-    /// The fewest presses from before it to the end.
-    total: u32,
+    symbol: u16,
+    /// The input that chooses it.
     value: u16,
+    /// The place that it leads to.
     to: u32,
+    /// The presses for the given symbols that follow it, and where they leave the cursor.
+    given: (u32, Cell),
+    /// The fewest presses from after it to the end.
+    rest: u32,
 }
 
 /// The paths through a diagram, with the fewest presses that finish each.
@@ -113,10 +116,12 @@ struct Map<'a> {
     outputs: Tape,
     /// The position of each input, and then the length. A blank with one choice has no input.
     positions: Vec<usize>,
-    /// The moves from each place, cheapest first. Place zero is the end.
+    /// The moves from each place. Place zero is the end.
     places: Vec<Vec<Move>>,
-    /// The place for each input, node and cursor.
-    known: FxHashMap<(usize, u32, Cell), u32>,
+    /// The place for each input and node.
+    known: FxHashMap<(usize, u32), u32>,
+    /// The fewest presses from each place and cursor.
+    fewest: FxHashMap<(u32, Cell), u32>,
     moves: usize,
     steps: u64,
     deadline: u64,
@@ -147,6 +152,7 @@ impl<'a> Map<'a> {
             outputs: Tape::new(problem, &problem.outputs),
             places: vec![Vec::new()],
             known: FxHashMap::default(),
+            fewest: FxHashMap::default(),
             moves: 0,
             steps: 0,
             waiting: (Vec::new(), 0),
@@ -169,21 +175,22 @@ impl<'a> Map<'a> {
         })
     }
 
-    fn fewest(&self, place: u32) -> u32 {
-        self.places[place as usize].first().map_or(0, |best| best.total)
+    /// The fewest presses from the place before an input to the end.
+    fn fewest(&mut self, input: usize, place: u32, cursor: Cell) -> u32 {
+        let (moves, position) = (&self.places[place as usize], self.positions[input]);
+        *self.fewest.entry((place, cursor)).or_insert_with(|| {
+            self.steps += moves.len() as u64 / 8;
+            let total =
+                |next: &Move| self.screen.enter(position, cursor, next.symbol).0 + next.rest;
+            moves.iter().map(total).min().unwrap_or(0)
+        })
     }
 
     /// The place before an input, whose first bit is at `level`.
-    fn place(
-        &mut self,
-        input: usize,
-        level: u32,
-        node: u32,
-        cursor: Cell,
-    ) -> Result<u32, Exhausted> {
+    fn place(&mut self, input: usize, level: u32, node: u32) -> Result<u32, Exhausted> {
         if input == self.problem.inputs {
             return Ok(0);
-        } else if let Some(&place) = self.known.get(&(input, node, cursor)) {
+        } else if let Some(&place) = self.known.get(&(input, node)) {
             return Ok(place);
         }
         let (bounds, position) = (&self.problem.nodes[input], self.positions[input]);
@@ -200,32 +207,27 @@ impl<'a> Map<'a> {
         for (value, node) in choices {
             let symbols = &model::alphabet(self.search.scheme, position).symbols;
             let symbol = symbols[usize::from(value) - bounds.low as usize].0 as u16;
-            let (own, cursor) = self.screen.enter(position, cursor, symbol);
-            let (rest, cursor) = self.given(position + 1, input + 1, cursor);
-            let to = self.place(input + 1, level + bounds.width(), node, cursor)?;
-            moves.push(Move {
-                presses: own + rest,
-                total: own + rest + self.fewest(to),
-                value,
-                to,
-            });
+            let cursor = self.screen.enter(position, [0; 2], symbol).1;
+            let given = self.given(position + 1, input + 1, cursor);
+            let to = self.place(input + 1, level + bounds.width(), node)?;
+            let rest = given.0 + self.fewest(input + 1, to, given.1);
+            moves.push(Move { symbol, value, to, given, rest });
         }
-        moves.sort_by_key(|choice| choice.total);
         self.places.push(moves);
-        self.known.insert((input, node, cursor), self.places.len() as u32 - 1);
+        self.known.insert((input, node), self.places.len() as u32 - 1);
         Ok(self.places.len() as u32 - 1)
     }
 
     /// Tries all paths of one cost after another, until `limit` pass the filter or none is left.
     fn explore(&mut self, limit: usize) -> Result<(), Exhausted> {
         let (cursor, space) = (self.given(0, 0, [0; 2]).1, self.space);
-        let starts = space.diagram.roots().map(|root| self.place(0, 0, root, cursor));
+        let starts = space.diagram.roots().map(|root| self.place(0, 0, root));
         let starts = starts.collect::<Result<Vec<_>, _>>()?;
-        let mut cost = starts.iter().map(|&start| self.fewest(start)).min();
+        let mut cost = starts.iter().map(|&start| self.fewest(0, start, cursor)).min();
         while let Some(presses) = cost.filter(|_| self.found.len() < limit) {
             let mut excess = u32::MAX;
             for &start in &starts {
-                self.walk(start, presses, &mut Vec::new(), &mut excess, limit)?;
+                self.walk((start, cursor), presses, &mut Vec::new(), &mut excess, limit)?;
             }
             self.sift()?;
             cost = (excess != u32::MAX).then(|| presses + excess);
@@ -237,7 +239,7 @@ impl<'a> Map<'a> {
     /// those that take more.
     fn walk(
         &mut self,
-        place: u32,
+        (place, cursor): (u32, Cell),
         left: u32,
         row: &mut Vec<u128>,
         excess: &mut u32,
@@ -248,18 +250,18 @@ impl<'a> Map<'a> {
             self.waiting.1 += 1;
             return if self.waiting.1 < 256 { Ok(()) } else { self.sift() };
         }
-        for at in 0..self.places[place as usize].len() {
-            let choice = self.places[place as usize][at];
-            if choice.total > left {
-                *excess = (choice.total - left).min(*excess);
-                break;
-            } else if self.found.len() >= limit {
-                break;
+        let moves = self.places[place as usize].len();
+        self.step(1 + moves as u64 / 8)?;
+        for at in 0..moves {
+            let next = self.places[place as usize][at];
+            let own = self.screen.enter(self.positions[row.len()], cursor, next.symbol).0;
+            if own + next.rest > left {
+                *excess = (own + next.rest - left).min(*excess);
+            } else if self.found.len() < limit {
+                row.push(next.value.into());
+                self.walk((next.to, next.given.1), left - own - next.given.0, row, excess, limit)?;
+                row.pop();
             }
-            self.step(1)?;
-            row.push(choice.value.into());
-            self.walk(choice.to, left - choice.presses, row, excess, limit)?;
-            row.pop();
         }
         Ok(())
     }

@@ -6,6 +6,9 @@ use crate::engine::Prover;
 use crate::symbolic::{Term, Terms};
 use crate::{Budget, Verdict};
 
+/// The steps for each input that is found by walking through terms.
+const VISIT: u64 = 16;
+
 /// What may be taken for granted.
 #[derive(Default)]
 pub struct Premises {
@@ -24,6 +27,19 @@ impl Premises {
         );
     }
 
+    /// Notes which inputs the premises read, unless they are too entangled for that to be quick.
+    fn index(&mut self, terms: &Terms, budget: &mut Budget) {
+        while let Some(&premise) = self.all.get(self.indexed).filter(|_| budget.left() > 0) {
+            let inputs = terms.support(&[premise]);
+            budget.spend(inputs.len() as u64 * VISIT);
+            for input in inputs {
+                self.readers.entry(input).or_default().push(premise);
+            }
+            self.indexed += 1;
+        }
+        self.indexed = self.all.len();
+    }
+
     /// Proves a claim, or gives what the `witness` terms are in a case that refutes it.
     pub fn prove(
         &mut self,
@@ -38,20 +54,11 @@ impl Premises {
         let doubt = terms.not(claim);
         // With only the premises on its own inputs, a claim about one slot of thousands has the
         // same small shape as that about any other, and is decided once.
-        for &premise in &self.all[self.indexed..] {
-            if budget.left() == 0 {
-                return Verdict::Unknown;
-            }
-            let inputs = terms.support(&[premise]);
-            budget.spend(inputs.len() as u64 * 4);
-            inputs
-                .into_iter()
-                .for_each(|input| self.readers.entry(input).or_default().push(premise));
-            self.indexed += 1;
-        }
+        budget.share(16, |budget| self.index(terms, budget));
         let inputs = terms.support(&[claim]);
         let mut near: Vec<Term> =
             inputs.iter().filter_map(|input| self.readers.get(input)).flatten().copied().collect();
+        budget.spend((inputs.len() + near.len()) as u64 * VISIT);
         near.sort_unstable();
         near.dedup();
         if near.len() < self.all.len() {

@@ -144,17 +144,19 @@ impl<'a> Pair<'a> {
             }
         }
         before.passes().for_each(|passes| premises.assume(&self.terms, passes));
-        // One password is tried as text, since separators are no part of the programs.
-        let mut verdict = match budget
-            .share(4, |budget| premises.prove(&mut self.terms, Term::FALSE, &witness, budget))
-        {
-            Verdict::Proved => return Ok(Verdict::Proved),
-            Verdict::Refuted(outputs) => {
-                self.breakage(length, outputs).map_or(Verdict::Proved, Verdict::Refuted)
-            }
-            Verdict::Unknown if self.same_separators(length) => Verdict::Proved,
-            Verdict::Unknown => Verdict::Unknown,
-        };
+        // Separators are no part of the programs, so if they differ, one password is tried as text.
+        let mut verdict = Verdict::Proved;
+        if !self.same_separators(length) {
+            let any =
+                |budget: &mut _| premises.prove(&mut self.terms, Term::FALSE, &witness, budget);
+            verdict = match budget.share(4, any) {
+                Verdict::Proved => return Ok(Verdict::Proved),
+                Verdict::Refuted(outputs) => {
+                    self.breakage(length, outputs).map_or(Verdict::Proved, Verdict::Refuted)
+                }
+                Verdict::Unknown => Verdict::Unknown,
+            };
+        }
         for claim in claims {
             if matches!(verdict, Verdict::Refuted(_)) {
                 break;

@@ -73,6 +73,11 @@ impl Checker<'_> {
         site
     }
 
+    /// Makes the refusals among the sites from `first` on part of what says which states there are.
+    pub fn mark_rules(&mut self, first: usize) {
+        self.sites[first..].iter_mut().for_each(|site| site.rule = site.kind == SiteKind::Refused);
+    }
+
     /// Fails unless the condition holds.
     pub fn check(
         &mut self,

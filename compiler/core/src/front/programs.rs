@@ -166,9 +166,7 @@ impl<'a> Checker<'a> {
                     self.variables.iter().map(|variable| variable.excused).collect::<Vec<_>>(),
                 );
                 pairs.push(self.statement(rule));
-                self.sites[first..]
-                    .iter_mut()
-                    .for_each(|site| site.rule = site.kind == SiteKind::Refused);
+                self.mark_rules(first);
                 // A rule consumes nothing, so a faulty one hides nothing.
                 self.variables
                     .iter_mut()
@@ -265,6 +263,7 @@ impl<'a> Checker<'a> {
         ];
         for (code, kind, message) in checks {
             let site = self.site(kind, &name.text, message, name.span);
+            self.sites[site.0 as usize].rule = kind == SiteKind::Refused;
             code.extend(
                 test.iter()
                     .cloned()

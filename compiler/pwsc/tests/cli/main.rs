@@ -10,6 +10,7 @@ mod explain;
 mod fields;
 mod fmt;
 mod pictures;
+mod solver;
 mod support;
 mod vectors;
 mod web;

@@ -164,7 +164,7 @@ pub struct Prover {
 impl Prover {
     /// Proves that a problem has no solution, or refutes that with the outputs of one.
     pub fn impossible(&mut self, problem: &Problem, budget: &mut Budget) -> Verdict<Vec<u128>> {
-        budget.spend(problem.nodes.len() as u64 * 4);
+        budget.spend(problem.nodes.len() as u64 * 16);
         let mut factors: Vec<_> = problem.factors().collect();
         factors.sort_by_key(|(_, factor)| factor.nodes.len());
         let mut row: Vec<u128> =

@@ -59,6 +59,7 @@ impl<'a> Checker<'a> {
         let refuse = |this: &mut Self, last: Place, how: &str| {
             if side != Side::View {
                 let (holds, name) = (is_blank(this, last)?.not(), &source.name);
+                let first = this.sites.len();
                 this.check(
                     holds,
                     packing.refusal(SiteKind::Check),
@@ -66,6 +67,7 @@ impl<'a> Checker<'a> {
                     format!("`{name}` {how} its filler"),
                     span,
                 );
+                this.mark_rules(first);
             }
             Ok(())
         };
