@@ -186,7 +186,7 @@ impl fmt::Display for DecodeError {
                 write!(f, "unknown symbol {character:?} at position {position}")
             }
             Self::UnknownSymbol { position, .. } => {
-                write!(f, "unknown symbol at position {position}")
+                write!(f, "the symbol at position {position} cannot stand there")
             }
             Self::WrongLength { found, min, max } => {
                 write!(f, "wrong length: {found} symbol{}", if found == 1 { "" } else { "s" })?;

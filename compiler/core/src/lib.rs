@@ -20,7 +20,7 @@ mod sources;
 pub mod text;
 
 pub use diagnostic::{Diagnostic, Severity, nearest};
-pub use pipeline::{Compilation, compile, compile_where};
+pub use pipeline::{Compilation, compile, compile_draft, compile_where};
 pub use pws_grammar::Span;
 pub use scheme::{Data, Example, Mark, Outcome, Scheme, Site, Watched};
 pub use sources::{File, Files, Location, NoFiles, Sources};

@@ -19,12 +19,28 @@ pub struct Compilation {
 
 /// Checks a scheme, and derives its programs.
 pub fn compile(root: File, files: &mut dyn Files) -> Compilation {
-    finish(|sources| pipeline(root, files, None, sources))
+    finish(|sources| pipeline(root, files, Scope::Whole, sources))
 }
 
 /// The same, for only those states that also meet a condition.
 pub fn compile_where(root: File, files: &mut dyn Files, condition: &str) -> Compilation {
-    finish(|sources| pipeline(root, files, Some(condition), sources))
+    finish(|sources| pipeline(root, files, Scope::Where(condition), sources))
+}
+
+/// The same, without running its `example` and `reject` lines, so that an author can find out why
+/// one fails.
+pub fn compile_draft(root: File, files: &mut dyn Files) -> Compilation {
+    finish(|sources| pipeline(root, files, Scope::Draft, sources))
+}
+
+/// How much of a scheme counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope<'a> {
+    Whole,
+    /// The states that meet a condition.
+    Where(&'a str),
+    /// All but the samples.
+    Draft,
 }
 
 fn finish(run: impl FnOnce(&mut Sources) -> Result<Scheme, Vec<Diagnostic>>) -> Compilation {
@@ -38,7 +54,7 @@ fn finish(run: impl FnOnce(&mut Sources) -> Result<Scheme, Vec<Diagnostic>>) -> 
 fn pipeline(
     root: File,
     files: &mut dyn Files,
-    condition: Option<&str>,
+    scope: Scope,
     sources: &mut Sources,
 ) -> Result<Scheme, Vec<Diagnostic>> {
     let mut module = Module::load(root, files, sources)?;
@@ -48,7 +64,12 @@ fn pipeline(
         .is_none()
         .then(|| automatic::expand(&mut module, files, sources))
         .transpose()?;
-    if let Some(condition) = condition {
+    if scope != Scope::Whole {
+        let is_sample =
+            |item: &Item| matches!(item.kind, ItemKind::Example { .. } | ItemKind::Reject { .. });
+        module.items.retain(|item| !is_sample(item));
+    }
+    if let Scope::Where(condition) = scope {
         restrict(&mut module, condition, sources)?;
     }
     let (mut scheme, samples) = front::check(&module, sources)?;
@@ -84,7 +105,7 @@ fn expand_policy(
     Ok(Some(policy))
 }
 
-/// Adds a `require`, and takes away the samples, which need not meet it.
+/// Adds a `require`.
 fn restrict(
     module: &mut Module,
     condition: &str,
@@ -97,9 +118,6 @@ fn restrict(
     let span = condition.span;
     let why = Text { value: "the condition does not hold".to_owned(), span };
     let rule = Stmt { kind: StmtKind::Require(condition, Some(why)), span };
-    module
-        .items
-        .retain(|item| !matches!(item.kind, ItemKind::Example { .. } | ItemKind::Reject { .. }));
     module.items.push(Item { doc: String::new(), kind: ItemKind::Rule(rule), span });
     Ok(())
 }

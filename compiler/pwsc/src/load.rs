@@ -12,6 +12,9 @@ use pws_runtime::bytecode::{Image, LoadError, MAGIC, MAX_BYTES};
 use crate::exit::{Result, Stop};
 use crate::{files, terminal};
 
+/// Ends the name of a bundled file that is used from disk, to tell it from the user's own files.
+const BUNDLED: &str = " (bundled)";
+
 /// What an argument turned out to be.
 pub enum Opened {
     /// A `.pws` file or a bundled scheme.
@@ -112,7 +115,7 @@ pub fn start(argument: &Path, image: Image) -> Result<Program> {
 /// Reads what an argument names.
 pub fn open(argument: &Path) -> Result<Opened> {
     if let Some(root) = bundled(argument) {
-        let used = |_: &str, path: &str| Ok(path.strip_suffix(".pws").and_then(bundled_file));
+        let used = |_: &str, path: &str| Ok(bundled_use(path));
         return Ok(Opened::Text(Source { root, files: Box::new(used) }));
     }
     let bytes = files::read(argument, MAX_BYTES).map_err(|error| unreadable(argument, error))?;
@@ -133,6 +136,11 @@ fn bundled(argument: &Path) -> Option<File> {
     argument.to_str().filter(|_| !argument.is_file()).and_then(bundled_file)
 }
 
+/// The bundled scheme that `use "NAME.pws";` means.
+fn bundled_use(path: &str) -> Option<File> {
+    path.strip_suffix(".pws").and_then(bundled_file)
+}
+
 fn bundled_file(name: &str) -> Option<File> {
     pws_schemes::get(name).map(|text| File { name: format!("{name}.pws"), text: text.to_owned() })
 }
@@ -151,11 +159,16 @@ fn unreadable(argument: &Path, error: io::Error) -> Stop {
     Stop::usage(format_args!("there is no file or bundled scheme `{name}`; {hint}"))
 }
 
-fn from_disk(from: &str, path: &str) -> Result<Option<File>, String> {
-    let path = tidy(&Path::new(from).with_file_name("").join(path));
+/// The file beside `from`, or else the bundled scheme of that name.
+fn from_disk(from: &str, used: &str) -> Result<Option<File>, String> {
+    let bundled = || bundled_use(used).map(|file| File { name: file.name + BUNDLED, ..file });
+    if from.ends_with(BUNDLED) {
+        return Ok(bundled());
+    }
+    let path = tidy(&Path::new(from).with_file_name("").join(used));
     match files::read(&path, MAX_BYTES) {
         Ok(bytes) => text_file(&path, bytes).map(Some),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(bundled()),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),
     }
 }

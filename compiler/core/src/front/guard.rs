@@ -109,7 +109,7 @@ impl Checker<'_> {
 
     /// Rejects the symbol at a position unless the condition holds.
     pub fn check_symbol(&mut self, holds: Expr, at: &Expr, span: Span) {
-        let message = "symbol {} cannot stand there".to_owned();
+        let message = "the symbol at position {} cannot stand there".to_owned();
         self.check_with(holds, at.add(1), SiteKind::Symbol, "", message, span);
     }
 

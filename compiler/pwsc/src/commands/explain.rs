@@ -38,7 +38,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result {
-    let checked = load::scheme(&args.scheme)?;
+    let load::Source { root, mut files } = load::source(&args.scheme)?;
+    let checked = load::accept(pws_compiler::compile_draft(root, &mut *files))?;
     let scheme = &checked.scheme;
     let key = args.key.value(&scheme.types())?;
     let symbols = read(scheme, &args.password.join(" "))?;

@@ -72,6 +72,15 @@ fn a_compiled_scheme_carries_the_files_that_it_uses() {
 }
 
 #[test]
+fn a_used_file_that_is_missing_is_the_bundled_scheme() {
+    let folder = Folder::new();
+    folder.write("hack.pws", "scheme hack;\nuse \"offset.pws\";\n");
+    assert_eq!(folder.run(&["encode", "hack.pws", "level=2", "points=10"]).ok(), "BJ");
+    folder.write("offset.pws", TINY);
+    assert_eq!(folder.run(&["encode", "hack.pws", "level=2"]).ok(), "2");
+}
+
+#[test]
 fn an_output_never_replaces_its_scheme() {
     let folder = Folder::new();
     folder.write("tiny.pws", TINY);

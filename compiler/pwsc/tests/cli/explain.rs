@@ -43,6 +43,14 @@ fn the_working_goes_both_ways_and_stops_where_a_password_fails() {
 }
 
 #[test]
+fn a_failing_example_can_be_explained() {
+    let folder = Folder::new();
+    folder.write("demo.pws", format!("{SCHEME}example \"A0 9B\" {{ level: 3 }}"));
+    assert_eq!(folder.run(&["check", "demo.pws"]).status, 1);
+    assert!(folder.run(&["explain", "demo.pws", "A0 9B"]).out.contains("it should be 10"));
+}
+
+#[test]
 fn the_picture_has_a_dot_where_a_field_feeds_a_symbol() {
     let folder = folder();
     let password = folder.run(&["encode", "demo.pws", "level=13", "side.right.far=true"]);

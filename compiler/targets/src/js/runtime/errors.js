@@ -33,8 +33,10 @@ export function shown(value) {
  * @returns {Fault}
  */
 export function unknownSymbol(position, character) {
-  const what = character ? ` '${shown(character).slice(1, -1)}'` : "";
-  return { kind: "symbol", message: `unknown symbol${what} at position ${position}`, position };
+  const message = character
+    ? `unknown symbol '${shown(character).slice(1, -1)}' at position ${position}`
+    : `the symbol at position ${position} cannot stand there`;
+  return { kind: "symbol", message, position };
 }
 
 /**
