@@ -72,7 +72,15 @@ impl Unit<'_> {
     }
 
     fn define(&mut self, head: &str, body: &Code) {
+        let risky = std::mem::take(&mut self.risky);
+        let pragma = |setting| format!("#ifdef CAREFUL\n#pragma optimize ({setting})\n#endif");
+        if risky {
+            self.functions.line(&pragma("push, off"));
+        }
         self.functions.block(head, body);
+        if risky {
+            self.functions.line(&pragma("pop"));
+        }
         self.functions.line("");
     }
 

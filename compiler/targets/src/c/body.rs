@@ -9,7 +9,7 @@ use super::code::{Code, Width, number, put};
 use super::errors::has_detail;
 use super::expr::{Place, Printer, range};
 use super::ports::{Cursor, Mover, Record, counter, outside};
-use super::prepare::{as_while, loads, stores};
+use super::prepare::{as_while, is_bytewise, loads, stores};
 use super::storage::{Frame, Lives};
 use super::support::declaration;
 use super::types::field_names;
@@ -37,6 +37,7 @@ struct Body<'u, 'a> {
 impl Unit<'_> {
     /// The declarations and statements that run a program on the function's parameters.
     pub(super) fn body(&mut self, program: &Program, job: Job) -> Code {
+        self.risky = !is_bytewise(program);
         let lives = Lives::new(program);
         let mut places = self.callers_places(program, job, &lives);
         let frame = lives.allocate(program, &mut places);

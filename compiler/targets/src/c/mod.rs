@@ -89,6 +89,7 @@ fn write(scheme: &Scheme, goal: Goal, include: &str) -> Files {
         prototypes: Code::default(),
         functions: Code::default(),
         wide_detail: [&encode, &decode].into_iter().any(has_wide_detail),
+        risky: false,
         prefix,
     };
     for record in unit.records() {
@@ -141,6 +142,8 @@ struct Unit<'a> {
     functions: Code,
     /// Whether an error's detail may need more than 16 bits.
     wide_detail: bool,
+    /// Whether the next function computes with more than bytes, which cc65 may optimise wrongly.
+    risky: bool,
 }
 
 impl<'a> Unit<'a> {

@@ -105,6 +105,32 @@ pub fn as_while<'a>(program: &Program, stmt: &'a Stmt) -> Option<(&'a Expr, &'a 
         .then_some((rest, then))
 }
 
+/// Whether no bit above the eighth of any value matters.
+pub fn is_bytewise(program: &Program) -> bool {
+    fn low_byte(expr: &Expr) -> bool {
+        match expr.node() {
+            Node::Binary(Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, a, b) => {
+                low_byte(a) && low_byte(b)
+            }
+            Node::Binary(Op::Shl, a, b) => low_byte(a) && b.constant().is_some(),
+            _ => range(expr).1 <= 255 && expr.operands().all(byte),
+        }
+    }
+    fn byte(expr: &Expr) -> bool {
+        range(expr).1 <= 255 && low_byte(expr)
+    }
+    let mut bytewise = true;
+    walk(&program.body, &mut |stmt| {
+        bytewise &= match stmt {
+            Stmt::Set { var, index, value } => {
+                program.var(*var).bits <= 8 && byte(index) && low_byte(value)
+            }
+            _ => stmt.exprs().all(byte),
+        };
+    });
+    bytewise
+}
+
 /// The variables that a block writes.
 pub fn stores(block: &[Stmt]) -> HashSet<VarId> {
     let mut vars = HashSet::new();
