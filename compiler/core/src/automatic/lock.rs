@@ -238,7 +238,7 @@ impl<'a> Reader<'a> {
                     self.named.insert(name.text.clone(), Shared::new(alphabet));
                 }
                 ItemKind::Type { ty: ast::Type { kind: TypeKind::Struct(fields), .. }, .. } => {
-                    return self.fields("", fields).filter(|record| room::is_within_limits(record));
+                    return self.fields("", fields).filter(room::is_within_limits);
                 }
                 _ => return None,
             }
