@@ -13,6 +13,7 @@
 //! | struct | an object; a field that is left out takes its default |
 //! | optional | its content, or `null` |
 
+mod plain;
 mod read;
 mod scalar;
 mod shape;
@@ -22,6 +23,7 @@ use std::fmt;
 
 use pws_runtime::schema::{Cells, Value};
 
+pub use plain::Plain;
 pub use read::Reader;
 pub use scalar::{check_length, integer, spell, unknown};
 pub use shape::Shape;

@@ -5,7 +5,7 @@ mod lines;
 use std::fmt;
 use std::io::{self, Write};
 
-use pws_json::{Reader, Shape, write_string};
+use pws_json::{Plain, Reader, Shape, write_string};
 use pws_runtime::schema::Value;
 use pws_runtime::{Failure, Machine, Program, Salting};
 use serde_core::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
@@ -120,9 +120,48 @@ struct Batch<'p> {
 }
 
 impl Batch<'_> {
+    /// Reads a line to encode by the short cut, if it is plain enough.
+    fn read_plain(&mut self, line: &str) -> Option<()> {
+        let Batch { shapes, machine, direction: Direction::Encode(_), .. } = self else {
+            return None;
+        };
+        let (mut plain, mut seen) = (Plain::new(line), [false; MEMBERS.len()]);
+        let mut before = b'{';
+        while plain.mark(std::mem::replace(&mut before, b',')).is_some() {
+            let name = plain.string()?;
+            let member = MEMBERS.iter().position(|member| *member == name);
+            plain.mark(b':')?;
+            match member {
+                Some(member) if std::mem::replace(&mut seen[member], true) => None,
+                Some(STATE) => plain.value(&shapes.state, &mut machine.state()),
+                Some(SALT) => plain.value(&shapes.salt, &mut machine.salt()),
+                Some(KEY) => plain.value(&shapes.key, &mut machine.key()),
+                _ => plain.string().map(drop),
+            }?;
+        }
+        plain.mark(b'}').filter(|()| plain.is_done() && seen[STATE])?;
+        self.given.clear();
+        self.given.resize(machine.program().schema().salt.fields.len(), true);
+        self.fill_in(seen);
+        Some(())
+    }
+
+    /// Supplies the members that a line left out.
+    fn fill_in(&mut self, seen: [bool; MEMBERS.len()]) {
+        if self.direction != Direction::Decode && !seen[SALT] {
+            self.reader.leave_out(&self.shapes.salt, &mut self.machine.salt());
+            self.reader.given().clone_into(&mut self.given);
+        }
+        if !seen[KEY] {
+            self.key.write(self.shapes.key.ty(), &mut self.machine.key(), 0, 0);
+        }
+    }
+
     fn answer(&mut self, line: &str, reply: &mut Vec<u8>) -> Result<(), String> {
         let mut input = serde_json::Deserializer::from_str(line);
-        if let Err(error) = input.deserialize_map(&mut *self).and_then(|()| input.end()) {
+        if self.read_plain(line).is_none()
+            && let Err(error) = input.deserialize_map(&mut *self).and_then(|()| input.end())
+        {
             let mut explained = self.reader.explain(&error);
             let member = std::mem::take(&mut self.member);
             explained.path = match &*explained.path {
@@ -194,13 +233,7 @@ impl<'de> Visitor<'de> for &mut Batch<'_> {
         if !seen[needed] {
             return Err(de::Error::custom(format_args!("this line has no `{}`", MEMBERS[needed])));
         }
-        if encoding && !seen[SALT] {
-            reader.leave_out(&shapes.salt, &mut machine.salt());
-            reader.given().clone_into(given);
-        }
-        if !seen[KEY] {
-            self.key.write(shapes.key.ty(), &mut machine.key(), 0, 0);
-        }
+        self.fill_in(seen);
         Ok(())
     }
 }

@@ -71,6 +71,24 @@ fn from_keeps_the_state_and_may_change_the_key() {
 }
 
 #[test]
+fn the_short_cut_for_plain_lines_changes_no_answer() {
+    let line = r#"{"state":{"done":true,"depth":5,"huge":10,"mode":"easy","gear":["lamp","key"],"name":"AB","initial":"A","pair":[3,15],"bag":[{"id":2,"count":1}],"hand":null,"quest":{"talk":{"to":3}}},"salt":{"pepper":2},"key":{"owner":1},"x":"y"}"#;
+    let edit = |at: usize| {
+        ["", "0", ",", "\"", " "].map(|new| [&line[..at], new, &line[at + 1..]].concat())
+    };
+    let mut lines: Vec<_> = (1..line.len()).flat_map(edit).collect();
+    lines.push(line.to_owned());
+    let folder = folder();
+    // A tab after the first brace keeps a line off the short cut.
+    let [plain, general] = ["{ ", "{\t"].map(|start| {
+        let input: Vec<_> = lines.iter().map(|line| line.replacen('{', start, 1)).collect();
+        folder.feed(&["encode", SCHEME, "--batch"], input.join("\n")).out
+    });
+    assert!(plain.lines().last().unwrap().contains("password"));
+    assert_eq!(plain, general);
+}
+
+#[test]
 fn a_seed_draws_the_salt() {
     let folder = folder();
     let drawn = ["1", "2", "3", "4", "5", "1"].map(|seed| encode(&folder, &["--seed", seed]));
