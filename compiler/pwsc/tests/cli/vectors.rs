@@ -17,7 +17,8 @@ fn every_vector_passes_in_both_directions() {
     for entry in fs::read_dir(root().join("tests/vectors")).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let source = root().join(format!("schemes/{name}.pws"));
+        let places = ["schemes", "tests/schemes"].map(|at| root().join(format!("{at}/{name}.pws")));
+        let source = places.iter().find(|place| place.exists()).expect("vectors have a scheme");
         let (source, compiled) = (source.to_str().unwrap(), format!("{name}.pwb"));
         folder.run(&["compile", source, "-o", &compiled]).ok();
         let text = fs::read_to_string(&path).unwrap();
