@@ -32,7 +32,8 @@ fn every_vector_passes_in_both_directions() {
             let both = answers("decode").into_iter().zip(answers("encode"));
             for (vector, (decoded, encoded)) in vectors.iter().zip(both) {
                 let context = format!("{scheme}: {:.80}", vector["password"].as_str().unwrap());
-                assert_eq!(decoded["error"].is_string(), vector["error"] == true, "{context}");
+                let rejected = vector.get("error").is_some();
+                assert_eq!(decoded["error"].is_string(), rejected, "{context}");
                 for member in ["state", "salt", "canonical", "special"] {
                     assert_eq!(decoded[member], vector[member], "{context}: {member}");
                 }
