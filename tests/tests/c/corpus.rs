@@ -50,7 +50,8 @@ fn save_blocks() {
 #[cfg(feature = "cc65")]
 #[test]
 fn passwords_on_a_6502() {
-    for scheme in bundled(true) {
+    // Of the pinned automatic schemes, the largest overflows the machine's 64 KB.
+    for scheme in bundled(true).into_iter().filter(|scheme| scheme.0 != "deck") {
         run(
             &format!("6502/{}", scheme.0),
             Toolchain::Cc65,
