@@ -246,9 +246,22 @@ impl<'a> Checker<'a> {
         let (offset, room, codes) =
             (result.plus(-result.range.lo).expr, Range::of(&into.ty), into.ty.sparse_codes());
         let (mut entries, mut fits, stand_in) = (Entries::new(), true, argument.held());
+        // A loop's index is computed from its bounds and its round, which are not independent.
+        let is_input = |var| others.iter().any(|cell| (cell.var, cell.index) == (var, 0));
+        let indexes: Vec<_> = (self.counters.iter().map(|counter| &counter.0))
+            .filter(|index| {
+                let mut known = true;
+                index.expr.each_load(&mut |var, at| known &= is_input(var) && at.max() == 0);
+                known
+            })
+            .map(|index| (index.plus(-index.range.lo).expr, index.range.hi - index.range.lo))
+            .collect();
         let mut machine = Machine::new(&self.b.vars);
         for (case, digit) in (0..all).flat_map(|case| (0..*count).map(move |digit| (case, digit))) {
             set_case(&mut machine, others, case);
+            if indexes.iter().any(|(offset, most)| Int::from(machine.eval(offset)) > *most) {
+                continue;
+            }
             machine.set(digits, 0, digit);
             let ran = machine.run(&set_argument).and_then(|()| machine.run(code));
             let value = result.range.lo + Int::from(machine.eval(&offset));
