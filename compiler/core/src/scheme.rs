@@ -1,6 +1,7 @@
 //! A checked scheme: its data, its text form and its three programs.
 
 use pws_grammar::Span;
+use pws_grammar::ast::ExprKind;
 use pws_runtime::SiteKind;
 use pws_runtime::schema::{Shared, Struct, Type, Value};
 
@@ -132,10 +133,8 @@ pub struct Outcome {
 impl Scheme {
     /// Whether its passwords depend on a secret, which must not reach a public page.
     pub fn has_secret(&self) -> bool {
-        use crate::automatic::Protection::{EmbeddedSecret, SuppliedSecret};
-        self.automatic
-            .as_ref()
-            .is_some_and(|facts| matches!(facts.protection, EmbeddedSecret | SuppliedSecret))
+        let setting = self.text.as_ref().and_then(|text| text.setting("private"));
+        setting.is_some_and(|value| !matches!(&value.kind, ExprKind::Name(name) if name == "false"))
     }
 
     /// The description of a site.

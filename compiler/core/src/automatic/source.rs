@@ -136,6 +136,9 @@ fn password_settings(
             Some(_) => {}
         }
     }
+    if settings.secret.is_some() {
+        entries.push(("private", "true".to_owned()));
+    }
     if longest > LONGEST_UNGROUPED && given("group").or(given("format")).is_none() {
         entries.push(("group", GROUP.to_string()));
     }

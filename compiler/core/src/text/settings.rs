@@ -26,6 +26,8 @@ pub const SETTINGS: &[&str] = &[
     // The entry screen.
     "screen",
     "wrap",
+    // No page may be made of it.
+    "private",
 ];
 
 /// The most symbols in a group, and the most cells in a grid.

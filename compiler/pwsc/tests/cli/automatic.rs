@@ -69,9 +69,9 @@ fn a_secret_reaches_neither_the_lock_nor_a_page() {
         .write("a.pws", "scheme a; state { x: u4 } password { secret: \"open sesame, said he\" }");
     folder.run(&["release", "a.pws"]).ok();
     assert!(!String::from_utf8(folder.read("a.pws.lock")).unwrap().contains("sesame"));
-    let page = folder.run(&["gen", "a.pws", "--lang", "html", "-o", "a.html"]);
-    assert!(
-        page.status != 0 && page.err.contains("secret") && !folder.path("a.html").exists(),
-        "{page}"
-    );
+    folder.write("expanded.pws", folder.run(&["expand", "a.pws"]).ok());
+    for scheme in ["a.pws", "expanded.pws"] {
+        folder.run(&["gen", scheme, "--lang", "html", "-o", "a.html"]).fails(1, "secret");
+        assert!(!folder.path("a.html").exists());
+    }
 }
