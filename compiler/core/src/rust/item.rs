@@ -19,10 +19,6 @@ pub(super) fn with_fields(scheme: &Scheme, types: &Types, item: &ItemStruct) -> 
     let about = (!documented).then(|| doc_attributes(&about));
     let attributes = attrs.iter().map(without_default);
     let names = Types::fields(&scheme.state);
-    let lints = names.iter().any(|name| {
-        name.to_string().contains(char::is_uppercase) || name.to_string().contains("__")
-    });
-    let lints = lints.then(|| quote!(#[allow(non_snake_case)]));
     let fields = scheme.state.fields.iter().zip(&names).map(|(field, name)| {
         let (about, ty) = (doc_attributes(&field_doc(field)), types.rust(&field.ty));
         quote!(#about pub #name: #ty,)
@@ -32,7 +28,8 @@ pub(super) fn with_fields(scheme: &Scheme, types: &Types, item: &ItemStruct) -> 
     quote! {
         #about
         #(#attributes)*
-        #lints
+        #[allow(non_snake_case, clippy::struct_excessive_bools, rustdoc::bare_urls)]
+        #[allow(clippy::doc_markdown, clippy::doc_lazy_continuation)]
         #vis #struct_token #ident { #(#fields)* }
 
         impl #ident {
