@@ -342,7 +342,7 @@ impl Plan<'_> {
             Table::new((0..).zip(&rows).filter(|row| row.1.1 == 0).map(|row| row.0).collect());
         out.each(u128::from(count).into(), count, |out, i| {
             out.set(rest, substitute(entries, &i, bits, out.load(given, &i)));
-            out.set(row, Expr::lookup(&first_rows, i));
+            out.set(row, first_row(&first_rows, &i));
             let round = out.nested(|out| {
                 let add_row = out.nested(|out| {
                     for Plane { var, cell, form, .. } in &self.planes {
@@ -365,6 +365,17 @@ impl Plan<'_> {
             out.each(8.into(), 8, |out, _| out.branch(out.get(rest).differs(0), round, Vec::new()));
         });
         Some(())
+    }
+}
+
+/// The first row of a source. Evenly spaced rows may need no table, but only a shift and a sum.
+fn first_row(rows: &Table, source: &Expr) -> Expr {
+    let step = rows.entries().get(1).copied().unwrap_or(0);
+    let even = (0..).zip(rows.entries()).all(|(at, &row)| row == at * step);
+    match step {
+        1 | 2 | 4 | 8 if even => source.shl(u128::from(step.ilog2())),
+        3 | 5 if even => source.shl(u128::from(step.ilog2())).add(source),
+        _ => Expr::lookup(rows, source.clone()),
     }
 }
 

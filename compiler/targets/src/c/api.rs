@@ -93,10 +93,7 @@ impl Unit<'_> {
             if !words().any(|word| word == name) {
                 unused += &format!("(void){name};\n");
             }
-            // Such a pointer is worth its place in a 6502's zero page.
-            let uses = [format!("{name}->"), format!("{name}[")]
-                .map(|use_| body.as_str().matches(&use_).count());
-            let register = if uses[0] + 4 * uses[1] > 3 { "register " } else { "" };
+            let register = if earns_register(body.as_str(), name) { "register " } else { "" };
             parameters.push(format!("{register}{ty}{name}"));
         }
         let mut lines: Vec<&str> = body.as_str().lines().collect();
@@ -230,4 +227,15 @@ impl Unit<'_> {
         };
         self.function(&function, &body);
     }
+}
+
+/// Whether a pointer is worth a place in a 6502's zero page, which costs some twenty bytes. That
+/// saves much at a constant offset, but little at any other, where cc65 copies the pointer anyway.
+fn earns_register(body: &str, name: &str) -> bool {
+    let saved = body.match_indices(name).map(|(at, _)| match body.as_bytes()[at + name.len()..] {
+        [b'-', b'>', ..] | [b'[', b'0'..=b'9', ..] => 8,
+        [b'[', ..] => 2,
+        _ => 0,
+    });
+    saved.sum::<usize>() > 24
 }

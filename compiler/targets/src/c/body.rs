@@ -1,6 +1,6 @@
 //! Prints a program as the body of a function.
 
-use pws_compiler::ir::{Expr, Program, Role, Stmt, VarId};
+use pws_compiler::ir::{Expr, Node, Program, Role, Stmt, VarId, walk};
 use pws_runtime::SiteKind;
 use pws_runtime::schema::Type;
 
@@ -10,6 +10,7 @@ use super::errors::has_detail;
 use super::expr::{Place, Printer, range};
 use super::ports::{Cursor, Mover, Record, counter, outside};
 use super::prepare::{as_while, is_bytewise, loads, stores};
+use super::shrink::gathered;
 use super::storage::{Frame, Lives};
 use super::support::declaration;
 use super::types::field_names;
@@ -32,6 +33,8 @@ struct Body<'u, 'a> {
     places: Vec<Option<Place>>,
     frame: Frame,
     code: Code,
+    /// The test of a symbol and the refusal, if they wait for the program's own loop over symbols.
+    symbol_check: Option<(String, String)>,
 }
 
 impl Unit<'_> {
@@ -40,10 +43,23 @@ impl Unit<'_> {
         self.risky = !is_bytewise(program);
         let lives = Lives::new(program);
         let mut places = self.callers_places(program, job, &lives);
+        // These inputs go straight to their cells, in place of the program's first statements.
+        let mut gathered = gathered(program);
+        let read = loads(&program.body[gathered.len()..]);
+        if gathered.iter().any(|(var, ..)| places[var.0 as usize].is_none() || read.contains(var)) {
+            gathered.clear();
+        }
         let frame = lives.allocate(program, &mut places);
-        let mut body = Body { unit: self, program, job, places, frame, code: Code::default() };
+        for &(input, array, cell) in &gathered {
+            places[input.0 as usize] = places[array.0 as usize].as_ref().map(|array| Place {
+                pattern: array.pattern.replace('@', &number(cell)),
+                width: array.width,
+            });
+        }
+        let (code, symbol_check) = Default::default();
+        let mut body = Body { unit: self, program, job, places, frame, code, symbol_check };
         body.inputs();
-        body.block(&program.body);
+        body.block(&program.body[gathered.len()..]);
         body.outputs();
         let Body { frame, code: statements, .. } = body;
 
@@ -201,7 +217,11 @@ impl Body<'_, '_> {
         }
         if !tests.is_empty() && max > 0 {
             let refuse = self.unit.unknown_symbol("@ + 1u");
-            self.each(&count, max, &format!("if ({}) {refuse}", tests.join(" || ")));
+            if self.starts_with_each_symbol() {
+                self.symbol_check = Some((tests.join(" || "), refuse));
+            } else {
+                self.each(&count, max, &format!("if ({}) {refuse}", tests.join(" || ")));
+            }
         }
         if let Some(place) =
             self.program.input(Role::Symbols).and_then(|port| self.copy(port.vars[0]))
@@ -217,6 +237,38 @@ impl Body<'_, '_> {
                 &format!("{} = ({}){value};", place.pattern, place.width.name()),
             );
         }
+    }
+
+    /// Whether the program, before anything can fail, takes each of the caller's symbols in turn
+    /// at the head of its first loop, and reads them nowhere else until that is over.
+    fn starts_with_each_symbol(&self) -> bool {
+        let (program, max) = (self.program, self.unit.scheme.length.1);
+        let Some(symbols) = program.input(Role::Symbols).map(|port| port.vars[0]) else {
+            return false;
+        };
+        let at = program.body.iter().take_while(|stmt| matches!(stmt, Stmt::Set { .. })).count();
+        let Some(Stmt::For { counter, count, body, .. }) = program.body.get(at) else {
+            return false;
+        };
+        let [Stmt::Set { var, value, .. }, rest @ ..] = &body[..] else { return false };
+        let Node::Load(source, index) = value.node() else { return false };
+        let mut fails = false;
+        walk(rest, &mut |stmt| fails |= matches!(stmt, Stmt::Check { .. }));
+        *source == symbols
+            && matches!(index.node(), Node::Load(index, _) if index == counter)
+            && count.constant() == Some(max.into())
+            && program.var(*var).len == 1
+            && self.unit.symbol_width() == Width::Byte
+            && self.copy(symbols).is_none()
+            && !self.unit.has("key")
+            && !fails
+            && [&program.body[..at], rest].iter().all(|block| !loads(block).contains(&symbols))
+            && program.body.iter().take(at + 1).all(|stmt| self.is_private(stmt))
+    }
+
+    /// Whether a statement leaves the caller's memory as it was.
+    fn is_private(&self, stmt: &Stmt) -> bool {
+        stores(std::slice::from_ref(stmt)).into_iter().all(|var| self.copy(var).is_some())
     }
 
     fn record(&mut self, record: Record, inward: bool) -> Code {
@@ -328,6 +380,15 @@ impl Body<'_, '_> {
                     put!(self.code, "for ({i} = 0; {i} != {end}; ++{i}) {{");
                 } else {
                     put!(self.code, "for ({i} = {end}; {i}; --{i}) {{");
+                }
+                let mut body = &body[..];
+                if let Some((wrong, refuse)) = self.symbol_check.take()
+                    && let [first @ Stmt::Set { var, index, .. }, rest @ ..] = body
+                {
+                    self.statement(first);
+                    let wrong = wrong.replace("symbols[@]", &self.printer().cell(*var, index).0);
+                    self.code.line(&format!("if ({wrong}) {refuse}").replace('@', &i));
+                    body = rest;
                 }
                 self.block(body);
                 self.code.line("}");

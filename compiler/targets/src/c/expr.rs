@@ -109,7 +109,19 @@ impl Printer<'_> {
             }
             Node::Binary(Op::Xor, a, b) if one(b) && a.max() <= 1 => self.test(a, !wanted),
             Node::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, ..) => {
-                self.exact(&if wanted { expr.clone() } else { expr.not() }).text
+                let asked = if wanted { expr.clone() } else { expr.not() };
+                match asked.node() {
+                    Node::Binary(Op::And | Op::Shr, ..) => self.test(&asked, true),
+                    Node::Binary(op @ (Op::Eq | Op::Ne), a, b)
+                        if b.constant() == Some(0)
+                            && matches!(a.node(), Node::Binary(Op::Or, ..))
+                            && range(a).1 <= Width::Byte.max() =>
+                    {
+                        let sign = if *op == Op::Eq { "!" } else { "" };
+                        format!("{sign}{}", self.exact(a).cut(Width::Byte).text)
+                    }
+                    _ => self.exact(&asked).text,
+                }
             }
             Node::Binary(Op::And | Op::Shr, ..) if let Some(bits) = unshifted(expr) => {
                 format!("{}{}", if wanted { "" } else { "!" }, self.exact(&bits).text)
@@ -305,7 +317,7 @@ pub fn range(expr: &Expr) -> (u128, u128) {
 }
 
 /// The bits of a field where they stand, which is enough to test it for zero.
-fn unshifted(field: &Expr) -> Option<Expr> {
+pub fn unshifted(field: &Expr) -> Option<Expr> {
     let (shifted, bits) = match field.node() {
         Node::Binary(Op::And, shifted, bits) => (shifted, bits.constant()?),
         _ => (field, mask(bit_length(range(field).1))),

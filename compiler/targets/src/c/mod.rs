@@ -183,13 +183,12 @@ impl<'a> Unit<'a> {
     fn fail(&mut self, error: &str, detail: &str) -> String {
         let (prefix, ty) = (&self.prefix, self.detail_type());
         let function = format!(
-            "static {prefix}_error Fail({prefix}_report *report, {prefix}_error error, {ty} detail) {{
+            "static void Note({prefix}_report *report, {ty} detail) {{
                 if (report) report->detail = detail;
-                return error;
             }}"
         );
-        self.support.function("Fail", function);
-        format!("return Fail(report, {error}, {detail});")
+        self.support.function("Note", function);
+        format!("{{ Note(report, {detail}); return {error}; }}")
     }
 
     /// A statement that refuses `length` unless it is one that a password can have.

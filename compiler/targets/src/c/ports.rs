@@ -181,14 +181,23 @@ impl Mover<'_> {
 
     fn scalar(&mut self, code: &mut Code, ty: &Type, path: &str, at: &Cursor) {
         let scalar = Scalar::of(ty);
+        let ports = if self.inward { &self.program.inputs } else { &self.program.outputs };
+        let vars = self.record.port(ports, at.leaf).map_or(&[][..], |port| &port.vars);
         if self.inward
             && let Some(wrong) = outside(self.support, ty, None, path)
         {
+            // A byte that is tested as it is copied is fetched only once.
+            if let (Scalar::Plain(Width::Byte), [var], None) = (scalar, vars, &at.index)
+                && let Some(Place { pattern, width: Width::Byte }) = &self.places[var.0 as usize]
+                && !pattern.contains(['@', '>'])
+                && wrong.matches(path).count() == 1
+            {
+                let wrong = wrong.replace(path, &format!("({pattern} = {path})"));
+                return put!(code, "if ({wrong}) return @;");
+            }
             put!(code, "if ({wrong}) return @;");
         }
-        let ports = if self.inward { &self.program.inputs } else { &self.program.outputs };
-        let Some(port) = self.record.port(ports, at.leaf) else { return };
-        for (word, var) in port.vars.iter().enumerate() {
+        for (word, var) in vars.iter().enumerate() {
             let Some(place) = &self.places[var.0 as usize] else { continue };
             if place.pattern.contains("->") {
                 continue;

@@ -8,8 +8,8 @@ use pws_compiler::ir::{
 
 use pws_compiler::opt::as_matrix;
 
-use super::expr::range;
-use super::shrink::{flatten, roll_copies};
+use super::expr::{range, unshifted};
+use super::shrink::{flatten, read_gathered, roll_copies};
 use super::unwritten;
 
 /// The same program, in which no variable is idle or read before it is written, and a counter
@@ -23,6 +23,7 @@ pub fn prepare(program: &Program, detailed: &dyn Fn(SiteId) -> bool, small: bool
     }
     while drop_idle(&mut program) {}
     if small {
+        read_gathered(&mut program);
         roll_copies(&mut program);
     }
     rewrite(&mut program, &mut steady_loop);
@@ -169,15 +170,54 @@ fn drop_idle(program: &mut Program) -> bool {
 fn settle(expr: &Expr) -> Expr {
     let expr = expr.map(settle);
     match expr.node() {
+        Node::Binary(op @ (Op::Eq | Op::Ne), a, b)
+            if b.constant() == Some(0)
+                && matches!(a.node(), Node::Binary(Op::Or, ..))
+                && settled(*op, a, b).is_none() =>
+        {
+            Expr::binary(*op, any_bits(a), b.clone())
+        }
         Node::Binary(op @ (Op::Eq | Op::Ne | Op::Lt | Op::Le), a, b) => {
             settled(*op, a, b).map_or(expr.clone(), |answer| u128::from(answer).into())
         }
         Node::Binary(Op::Or, a, b) => match (tested(a), tested(b)) {
-            (Some(a), Some(b)) => a.or(b).differs(0),
+            (Some(a), Some(b)) => any_bits(&a.or(b)).differs(0),
             _ => expr,
         },
         _ => expr,
     }
+}
+
+/// A number that is zero just when this union is. Fields of one cell are tested together, and the
+/// union nests to the right, where an 8-bit compiler needs no temporaries.
+fn any_bits(union: &Expr) -> Expr {
+    let mut fields: Vec<(Expr, u128)> = Vec::new();
+    let mut waiting = vec![union.clone()];
+    while let Some(term) = waiting.pop() {
+        if let Node::Binary(Op::Or, a, b) = term.node() {
+            waiting.extend([a.clone(), b.clone()]);
+            continue;
+        }
+        let field = unshifted(&term).unwrap_or(term.clone());
+        let (whole, bits) = match field.node() {
+            Node::Binary(Op::And, whole, bits) if is_simple(whole) && range(whole).1 <= 255 => {
+                bits.constant().map_or((term, None), |bits| (whole.clone(), Some(bits)))
+            }
+            _ => (term, None),
+        };
+        let bits = bits.unwrap_or(u128::MAX);
+        match fields.iter_mut().find(|known| known.0 == whole) {
+            Some(known) => known.1 |= bits,
+            None => fields.push((whole, bits)),
+        }
+    }
+    let fields = fields.into_iter().map(|(whole, bits)| match bits {
+        u128::MAX => whole,
+        _ => whole.and(bits),
+    });
+    let (simple, others): (Vec<_>, Vec<_>) = fields.partition(is_simple);
+    let others = others.into_iter().rev().fold(Expr::from(0), |all, field| all.or(field));
+    simple.into_iter().fold(others, |all, field| field.or(all))
 }
 
 /// What a condition compares with zero, if it holds for any other number.

@@ -1,12 +1,12 @@
 //! Rewrites that make a program smaller under an 8-bit compiler.
 
 use pws_compiler::ir::{
-    Builder, Expr, Node, Op, Program, Stmt, Table, Var, VarId, bit_length, mask, walk,
+    Builder, Expr, Node, Op, Program, Role, Stmt, Table, Var, VarId, bit_length, mask, walk,
 };
 
 use super::code::Width;
 use super::expr::range;
-use super::prepare::{hold, is_simple, rewrite};
+use super::prepare::{hold, is_simple, rewrite, stores};
 
 /// A loop is smaller than this many copies.
 const COPIES: u128 = 5;
@@ -16,6 +16,49 @@ fn as_copy(stmt: &Stmt) -> Option<[(VarId, u128); 2]> {
     let Stmt::Set { var, index, value } = stmt else { return None };
     let Node::Load(source, from) = value.node() else { return None };
     Some([(*var, index.constant()?), (*source, from.constant()?)])
+}
+
+/// The single inputs that a program starts by copying into an array of bytes, each with the array
+/// and the cell. Nothing else writes to either, so the cell can be the input's only place.
+pub fn gathered(program: &Program) -> Vec<(VarId, VarId, u128)> {
+    let is_field = |var: VarId| {
+        let mut fields = program
+            .inputs
+            .iter()
+            .filter(|port| matches!(port.role, Role::State(_) | Role::Salt(_) | Role::Key(_)));
+        program.var(var).len == 1 && fields.any(|port| port.vars == [var])
+    };
+    let mut copies: Vec<(VarId, VarId, u128)> = Vec::new();
+    for [(array, cell), (input, _)] in program.body.iter().map_while(as_copy) {
+        let follows = cell == copies.len() as u128
+            && copies.iter().all(|copy| copy.0 != input && copy.1 == array);
+        let Var { bits, len, .. } = *program.var(array);
+        if !(follows && is_field(input) && bits <= 8 && program.var(input).bits <= bits && len > 1)
+        {
+            break;
+        }
+        copies.push((input, array, cell));
+    }
+    let mut taken = stores(&program.body[copies.len()..]);
+    taken.extend(program.outputs.iter().flat_map(|port| &port.vars));
+    let given = |var: &VarId| program.inputs.iter().any(|port| port.vars.contains(var));
+    if copies.iter().any(|(a, b, _)| taken.contains(a) || taken.contains(b) || given(b)) {
+        copies.clear();
+    }
+    copies
+}
+
+/// Reads the [`gathered`] inputs from their array.
+pub fn read_gathered(program: &mut Program) {
+    let copies = gathered(program);
+    let first: Vec<Stmt> = program.body.drain(..copies.len()).collect();
+    let vars = program.vars.clone();
+    replace(program, &|expr| {
+        let Node::Load(var, _) = expr.node() else { return None };
+        let &(_, array, cell) = copies.iter().find(|copy| copy.0 == *var)?;
+        Some(Expr::load(array, vars[var.0 as usize].bits, cell.into()))
+    });
+    program.body.splice(..0, first);
 }
 
 /// Turns runs of copies between neighbouring cells into loops.
@@ -74,11 +117,17 @@ fn nibble_tables(program: &Program) -> Vec<Table> {
 }
 
 fn replace_table(program: &mut Program, old: &Table, new: &dyn Fn(Expr) -> Expr) {
-    fn replace(expr: &Expr, old: &Table, new: &dyn Fn(Expr) -> Expr) -> Expr {
-        match expr.node() {
-            Node::Lookup(table, index) if table == old => new(replace(index, old, new)),
-            _ => expr.map(|operand| replace(operand, old, new)),
-        }
+    replace(program, &|expr| match expr.node() {
+        Node::Lookup(table, index) if table == old => Some(new(index.clone())),
+        _ => None,
+    });
+}
+
+/// Replaces each expression, inner ones first, for which `new` has another.
+fn replace(program: &mut Program, new: &dyn Fn(&Expr) -> Option<Expr>) {
+    fn within(expr: &Expr, new: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
+        let expr = expr.map(|operand| within(operand, new));
+        new(&expr).unwrap_or(expr)
     }
     rewrite(program, &mut |builder, mut stmt| {
         let exprs = match &mut stmt {
@@ -88,7 +137,7 @@ fn replace_table(program: &mut Program, old: &Table, new: &dyn Fn(Expr) -> Expr)
             Stmt::If { condition: a, .. } | Stmt::For { count: a, .. } => vec![a],
             Stmt::Mark(_) => Vec::new(),
         };
-        exprs.into_iter().for_each(|expr| *expr = replace(expr, old, new));
+        exprs.into_iter().for_each(|expr| *expr = within(expr, new));
         builder.block.push(stmt);
     });
 }
