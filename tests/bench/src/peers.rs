@@ -61,6 +61,19 @@ pub fn short_codes(_: &[Loaded]) {
         ),
         round_trip(
             &states,
+            |state| {
+                let mut bytes = bitcode::encode(state);
+                bytes.extend(check(&bytes));
+                BASE32_NOPAD.encode(&bytes)
+            },
+            |code| {
+                let all = BASE32_NOPAD.decode(code.as_bytes()).ok()?;
+                let (bytes, sum) = all.split_last_chunk()?;
+                (check(bytes) == *sum).then(|| bitcode::decode(bytes).ok())?
+            },
+        ),
+        round_trip(
+            &states,
             move |state| {
                 let (bytes, mut all) = (writer.encode(state), [0; 16]);
                 all[..bytes.len()].copy_from_slice(bytes);
@@ -80,7 +93,13 @@ pub fn short_codes(_: &[Loaded]) {
     let about = "Nanoseconds a call on a state of 26 bits, and how many times as long as an \
         automatic password takes, with its search for a code without blocked words.";
     table::begin("Short codes", about, &["Library", "encode", "decode"]);
-    let names = ["generated Rust", "sqids", "harsh", "bitcode, CRC and base 32"];
+    let names = [
+        "generated Rust",
+        "sqids",
+        "harsh",
+        "bitcode, CRC and base 32",
+        "the same, with buffers used again",
+    ];
     for (name, row) in names.iter().zip(times.chunks(2)) {
         table::row(name, (0..2).map(|at| with_ratio(row[at], row[at] / times[at])));
     }
