@@ -5,7 +5,7 @@ use crate::ir::Stmt;
 /// The most cells in one value: scalars, lengths and tags, with every list full.
 pub const CELLS: u64 = 1 << 21;
 /// The most cells in all of a scheme's variables together.
-pub const MEMORY: u64 = 1 << 25;
+pub const MEMORY: u64 = 1 << 23;
 /// The most types that one type may mention, counting each use, and how deeply they may nest.
 pub const TYPE_NODES: u64 = 1 << 16;
 pub const TYPE_DEPTH: u32 = 32;
