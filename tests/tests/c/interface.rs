@@ -116,3 +116,26 @@ fn bytes_that_are_not_utf8_are_an_unknown_symbol() {
     "#;
     assert_eq!(with_mmx("bytes", main, &["READ"]), "2 3 1 2 1 ");
 }
+
+#[test]
+fn a_symbol_number_outside_the_alphabet_is_refused_at_its_position() {
+    let main = r#"#include <stdio.h>
+        #include "mmx.h"
+        int main(void) {
+            mmx_symbol symbols[MMX_MAX_LENGTH] = {0};
+            mmx_state state;
+            mmx_report report;
+            unsigned i = MMX_MAX_LENGTH;
+            state.hearts = 77;
+            while (i--) {
+                mmx_error error;
+                symbols[i] = (mmx_symbol)(8 + 22 * i);
+                error = mmx_decode_symbols(symbols, MMX_MAX_LENGTH, &state, NULL, &report);
+                printf("%d ", error == MMX_ERROR_SYMBOL ? (int)report.detail : -1);
+            }
+            printf("%d", state.hearts);
+            return 0;
+        }
+    "#;
+    assert_eq!(with_mmx("numbers", main, &["DECODE"]), "12 11 10 9 8 7 6 5 4 3 2 1 77");
+}
