@@ -136,7 +136,7 @@ pub fn scaling(_: &[Loaded]) {
     type Source = fn(u32) -> String;
     let families: [(&str, u32, Source); 4] = [
         ("symbols", 260, fresh::long),
-        ("automatic bits", 2000, fresh::deck),
+        ("automatic bits", 1500, fresh::deck),
         ("fields", 500, fresh::wide),
         ("slots", 20_000, fresh::slots),
     ];
