@@ -139,3 +139,18 @@ fn a_symbol_number_outside_the_alphabet_is_refused_at_its_position() {
     "#;
     assert_eq!(with_mmx("numbers", main, &["DECODE"]), "12 11 10 9 8 7 6 5 4 3 2 1 77");
 }
+
+#[cfg(feature = "cc65")]
+#[test]
+fn a_choice_within_a_choice_keeps_its_width_on_a_6502() {
+    let source = "scheme choices;
+        state { a: bool, b: bool, x: u8, g: u16, h: u16, v: u32, w: u32, pad: u6 }
+        encode {
+            let half: u16 = if a { x } else if b { g } else { h };
+            let word: u32 = if b { x } else if a { v } else { w };
+            move lsb(a, b, x, g, h, v, w, pad, half, word) -> lsb(digits: [u2; 80]);
+            emit digits;
+        }
+        password { alphabet: \"abcd\" }";
+    agree("6502/choices", pws_tests::c::Toolchain::Cc65, Goal::Size, &[trial(source)]);
+}

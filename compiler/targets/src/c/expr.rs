@@ -196,7 +196,13 @@ impl Printer<'_> {
                 Term::stored(call, Width::Byte, expr.max())
             }
             Node::Select(condition, a, b) => {
-                let (a, b) = balance(self.low(a, need), self.low(b, need));
+                let (mut a, b) = (self.low(a, need), self.low(b, need));
+                // If cc65 2.18 must widen the first arm itself, a choice in the second may jump
+                // into that code, and lose its upper bytes.
+                if b.max > Width::Byte.max() && b.text.contains('?') {
+                    a = a.raise(b.rank.max(Rank::Unsigned));
+                }
+                let (a, b) = balance(a, b);
                 Term {
                     text: format!("({} ? {} : {})", self.test(condition, true), a.text, b.text),
                     rank: a.rank.max(b.rank),
