@@ -159,7 +159,7 @@ impl<'p> Machine<'p> {
 
     /// Like [`Machine::encode`], without checking that the bytes are UTF-8. They are, unless the
     /// program was not made by the compiler.
-    #[inline]
+    #[inline(always)]
     pub fn encode_utf8(&mut self, salting: Salting) -> Result<&[u8], Failure<'p>> {
         let linked = &self.program.linked;
         let Some(printer) = &linked.printer else { return self.encode_and_print(salting) };
@@ -173,6 +173,7 @@ impl<'p> Machine<'p> {
         Ok(self.text.get(..self.cells[linked.homes.text_length] as usize).unwrap_or_default())
     }
 
+    #[inline(never)]
     fn encode_and_print(&mut self, salting: Salting) -> Result<&[u8], Failure<'p>> {
         let count = self.encode_symbols(salting)?.len();
         let (symbols, text) = (&self.symbols[..count], &mut self.text);
@@ -281,6 +282,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Encodes with the first salt that no `prefer` shuns, or else with the first that works.
+    #[inline(never)]
     fn search(
         &mut self,
         encoder: &Compiled,

@@ -55,6 +55,13 @@ fn operation(op: Op) -> Binary {
     same!(Add Sub Mul Div Rem And Or Xor Shl Shr Eq Ne Lt Le)
 }
 
+/// The nodes in a test that is worth jumping over.
+const LONG_TEST: usize = 10;
+
+fn size(expr: &Expr) -> usize {
+    1 + expr.operands().map(size).sum::<usize>()
+}
+
 struct Writer<'a> {
     program: &'a Program,
     tables: &'a mut Tables,
@@ -85,13 +92,25 @@ impl Writer<'_> {
                     self.block(body);
                     self.code.push(Instruction::End);
                 }
-                Stmt::Check { condition, site, detail } => {
-                    self.apply([condition], Instruction::Unless);
-                    self.apply([detail], Instruction::Fail(site.0));
-                }
+                Stmt::Check { condition, site, detail } => self.check(condition, site.0, detail),
                 Stmt::Mark(_) => {}
             }
         }
+    }
+
+    /// Where one flag is enough to pass a long test, a jump costs the interpreter less than the
+    /// rest of the test does.
+    fn check(&mut self, condition: &Expr, site: u32, detail: &Expr) {
+        if let Node::Binary(Op::Or, flag, rest) = condition.node()
+            && matches!(flag.node(), Node::Load(..))
+            && size(rest) >= LONG_TEST
+        {
+            self.apply([&flag.equals(0)], Instruction::If);
+            self.check(rest, site, detail);
+            return self.code.push(Instruction::End);
+        }
+        self.apply([condition], Instruction::Unless);
+        self.apply([detail], Instruction::Fail(site));
     }
 
     fn apply<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>, last: Instruction) {
