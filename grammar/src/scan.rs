@@ -197,7 +197,7 @@ fn stray_character(rest: &str, start: usize) -> SyntaxError {
         }
         '#' => error.help("a comment starts with `//`"),
         '$' => error.help("a hexadecimal number starts with `0x`"),
-        '~' => error.help("to invert bits, XOR them with a mask: `x ^ 0xFF`"),
+        '~' => error.help("`!x` inverts the bits of a `uN`"),
         _ if found.is_whitespace() => {
             error.help("this is an unusual space; replace it with an ordinary one")
         }

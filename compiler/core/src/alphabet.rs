@@ -79,6 +79,7 @@ fn find<'a>(name: &str, span: Span, named: &'a Named) -> Result<&'a Shared<Alpha
         known.sort_unstable();
         Diagnostic::error(format!("there is no alphabet `{name}`"))
             .at(span, "not declared")
+            .help("declare it with `alphabet`; presets are only for schemes with no `encode` block")
             .suggest(name, known)
     })
 }

@@ -87,6 +87,16 @@ pub(crate) fn reword(scheme: &mut Scheme, sources: &Sources) {
                 (SiteKind::Check, format!("the password is mistyped, or is for another {other}"));
         }
     }
+    // What an older version cannot hold is refused by a `drop` on the way down to it.
+    for site in scheme.sites.iter_mut().filter(|site| site.kind == SiteKind::Refused) {
+        if sources.file(site.span).name == GENERATED && sources.text(site.span).starts_with("drop")
+        {
+            site.message =
+                "that version cannot hold this state; leave the salt out for a password \
+                of the newest"
+                    .to_owned();
+        }
+    }
     // A length between those of two versions is as wrong as any other.
     let Some(&length) = scheme.decode.input(Role::Length).and_then(|port| port.vars.first()) else {
         return;

@@ -1,7 +1,7 @@
 //! `pwsc decode`
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pws_compiler::codec::Goal;
 use pws_runtime::Salting;
@@ -53,6 +53,16 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result {
     let key = args.key.value(&runner.types)?;
     if args.batch {
         return batch::run(&program, &key, Direction::Decode, out);
+    }
+    let is_key = |word: &&String| {
+        let name = word.split_once('=').map(|assignment| assignment.0);
+        program.schema().key.fields.iter().any(|field| Some(&*field.name) == name)
+    };
+    if let Some(word) = args.password.iter().find(is_key) {
+        return Err(Stop::usage(format_args!("a key is given as `--key {word}`")));
+    }
+    if program.is_block() && args.password.iter().any(|word| Path::new(word).is_file()) {
+        return Err(Stop::usage("a save file is given with `--file`"));
     }
     runner.set_key(&key);
     let result = match &args.file {

@@ -75,3 +75,21 @@ fn a_secret_reaches_neither_the_lock_nor_a_page() {
         assert!(!folder.path("a.html").exists());
     }
 }
+
+#[test]
+fn an_old_version_says_that_it_cannot_hold_a_new_field() {
+    let folder = Folder::new();
+    for fields in ["a: 0..=3", "a: 0..=3, b: bool"] {
+        folder.write("q.pws", format!("scheme q; state {{ {fields} }}"));
+        folder.run(&["release", "q.pws"]).ok();
+    }
+    folder.run(&["encode", "q.pws", "version=1", "b=true"]).fails(1, "cannot hold this state");
+}
+
+#[test]
+fn a_key_or_a_file_in_place_of_a_password_gets_its_option() {
+    pwsc(&["decode", "castlevania3", ".H..W....WR.RR.H", "name=A"]).fails(2, "`--key name=A`");
+    let folder = Folder::new();
+    folder.write("game.sav", "");
+    folder.run(&["decode", "smrpg", "game.sav"]).fails(2, "`--file`");
+}

@@ -309,7 +309,8 @@ impl<'a> Checker<'a> {
         };
         if let Some(other) = items.iter().find(|item| item.place.ty != element) {
             let label = format!("`{element}` and `{}`", other.place.ty);
-            return self.fail("the elements of an array have one type", span, label);
+            let error = Diagnostic::error("the elements of an array have one type").at(span, label);
+            return Err(self.report(error.help("widen one, as in `b as u4`; to join arrays, write `msb(a, b) -> msb(all: [u4; 3])`")));
         }
         let len = items.len() as u32;
         let ty = self.affordable(types::sequence(element, len, len), span)?;

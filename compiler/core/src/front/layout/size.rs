@@ -105,7 +105,7 @@ impl Checker<'_> {
         let error = Diagnostic::error("the two sides have different sizes")
             .at(sides[0].1, format!("this has {a}"))
             .at(sides[1].1, format!("and this has {b}"))
-            .help("make up the difference with a constant such as `0 as u2`, a widening such as `level as u8`, or `pad`");
+            .help("make up the difference with a constant such as `0 as u2`, a widening such as `level as u8`, or `pad`; `radix(level)` stores a range counted from zero");
         Err(self.report(error))
     }
 

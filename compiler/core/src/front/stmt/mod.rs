@@ -151,7 +151,7 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error("this statement belongs in a `fn`")
                     .at(span, "it cannot be run backwards");
                 Err(self.report(
-                    error.help("here, `let` makes a variable, and `+=`, `^=` or `map` change it"),
+                    error.help("here, `let` makes a variable and `+=`, `^=` or `map` change it; `for .. with` carries a running value"),
                 ))
             }
         }

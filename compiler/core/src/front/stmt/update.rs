@@ -161,7 +161,12 @@ impl<'a> Checker<'a> {
     }
 
     fn expect_changeable(&mut self, ty: &Type, wraps: bool, span: Span) -> Res<()> {
-        let (message, help) = if !ty.is_scalar() {
+        let (message, help) = if matches!(ty, Type::List { .. }) {
+            (
+                "only an array rotates, not a list",
+                "`swap` each element to its new place in a blank list, as in the recipes",
+            )
+        } else if !ty.is_scalar() {
             ("this cannot be changed in place", "change its parts one at a time")
         } else if wraps && ty.sparse_codes().is_some() {
             ("wrapping needs a type with no gaps", "`move radix(x) -> n: ..` numbers its values")
