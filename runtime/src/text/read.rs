@@ -31,7 +31,19 @@ impl Tables<'_> {
             return None;
         }
         let (mut row, mut count, mut fold) = (0, 0, [1, 0, 0]);
-        for character in text.chars() {
+        let mut rest = text;
+        // ASCII in one alphabet is the usual case, and needs only a look-up for each byte.
+        if let [only] = rows {
+            let codes = self.quick.get(usize::from(only[3])..)?.first_chunk::<128>()?;
+            let known = |byte: u8| codes.get(usize::from(byte)).filter(|&&code| code != NONE);
+            let mut read = 0;
+            for &code in text.bytes().map_while(known) {
+                keep(code, symbols, &mut count);
+                read += 1;
+            }
+            rest = text.get(read..)?;
+        }
+        for character in rest.chars() {
             let entry = match u32::from(character) {
                 ascii @ ..128 => ascii,
                 other => match other.wrapping_sub(self.window.into()) {
@@ -43,12 +55,7 @@ impl Tables<'_> {
             if code == NONE {
                 return None;
             }
-            // Spaces fall anywhere, so a branch on them would often be mispredicted.
-            let kept = code != SKIP;
-            if let Some(symbol) = symbols.get_mut(count) {
-                *symbol = S::from_code(select_unpredictable(kept, code, 0));
-            }
-            count += usize::from(kept);
+            let kept = keep(code, symbols, &mut count);
             if rows.len() > 1 {
                 row += usize::from(kept);
                 row = select_unpredictable(row == rows.len(), 0, row);
@@ -107,6 +114,18 @@ impl Tables<'_> {
         }
         Ok(self.max as usize)
     }
+}
+
+/// Adds a symbol unless it is [`SKIP`], and tells which. Spaces fall anywhere, so a branch on them
+/// would often be mispredicted.
+#[inline(always)]
+fn keep<S: Symbol>(code: u16, symbols: &mut [S], count: &mut usize) -> bool {
+    let kept = code != SKIP;
+    if let Some(symbol) = symbols.get_mut(*count) {
+        *symbol = S::from_code(select_unpredictable(kept, code, 0));
+    }
+    *count += usize::from(kept);
+    kept
 }
 
 /// Cuts text into symbols, one at a time. [`Tables::read`] is the usual way to use it.
