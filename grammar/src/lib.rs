@@ -15,7 +15,7 @@ pub use scan::{strip_comments, tokens};
 pub use span::Span;
 
 /// The largest source text, in bytes.
-pub const MAX_SOURCE: usize = 4 << 20;
+pub const MAX_SOURCE: usize = 1 << 20;
 /// How deep brackets may nest.
 pub const MAX_NESTING: usize = 64;
 /// How deep an expression's tree may be, counting operators, indexes and `else if`s.

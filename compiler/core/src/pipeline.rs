@@ -43,11 +43,20 @@ enum Scope<'a> {
     Draft,
 }
 
+/// More errors than this help nobody, and take long to draw.
+const MOST_ERRORS: usize = 50;
+
 fn finish(run: impl FnOnce(&mut Sources) -> Result<Scheme, Vec<Diagnostic>>) -> Compilation {
     let mut sources = Sources::default();
     match run(&mut sources) {
         Ok(scheme) => Compilation { sources, diagnostics: Vec::new(), scheme: Some(scheme) },
-        Err(diagnostics) => Compilation { sources, diagnostics, scheme: None },
+        Err(mut diagnostics) => {
+            if diagnostics.len() > MOST_ERRORS {
+                let more = diagnostics.split_off(MOST_ERRORS).len();
+                diagnostics.push(Diagnostic::error(format!("{more} more errors are not shown")));
+            }
+            Compilation { sources, diagnostics, scheme: None }
+        }
     }
 }
 

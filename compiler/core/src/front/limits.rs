@@ -11,6 +11,8 @@ pub const TYPE_NODES: u64 = 1 << 16;
 pub const TYPE_DEPTH: u32 = 32;
 /// The most expressions and statements, after loops, functions and steps are expanded.
 pub const WORK: usize = 1 << 20;
+/// What a statement counts for, beside its expressions.
+pub const STATEMENT: usize = 8;
 /// How many steps of evaluation at compile time count as one unit of [`WORK`].
 pub const STEPS_PER_WORK: u64 = 16;
 /// The most nested expressions and calls, after functions and `def`s are expanded.

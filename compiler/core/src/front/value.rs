@@ -40,6 +40,8 @@ pub struct Items {
     pub items: Vec<Val>,
     /// The same as constant tables, once an index that varies has needed them.
     pub tables: OnceCell<Place>,
+    constant: bool,
+    weight: usize,
 }
 
 /// A range that an expression is known to be in.
@@ -59,7 +61,20 @@ pub struct Num {
 
 impl Val {
     pub fn items(items: Vec<Val>) -> Val {
-        Val::Items(Rc::new(Items { items, tables: OnceCell::new() }))
+        let constant = items.iter().all(Val::is_constant);
+        let weight = 1 + items.iter().map(Val::weight).sum::<usize>();
+        Val::Items(Rc::new(Items { items, tables: OnceCell::new(), constant, weight }))
+    }
+
+    /// How many values a walk over a literal meets. Shared ones count each time.
+    pub fn weight(&self) -> usize {
+        match self {
+            Val::Items(list) => list.weight,
+            Val::Record(_, fields) => {
+                1 + fields.iter().map(|field| field.1.weight()).sum::<usize>()
+            }
+            _ => 1,
+        }
     }
 
     /// The declared type, if there is one.
@@ -76,7 +91,7 @@ impl Val {
         match self {
             Val::Num(num) => num.constant().is_some(),
             Val::Place(place) => place.is_constant(),
-            Val::Items(list) => list.items.iter().all(Val::is_constant),
+            Val::Items(list) => list.constant,
             Val::Record(_, fields) => fields.iter().all(|field| field.1.is_constant()),
             Val::Span { start, end, .. } => start.constant().and(end.constant()).is_some(),
             Val::Unit | Val::Text(_) | Val::Word(_) | Val::Null => true,

@@ -28,3 +28,15 @@ fn deep_and_long_expansions_stop() {
         assert!(compilation.diagnostics[0].message.contains(message), "{}", errors(&compilation));
     }
 }
+
+#[test]
+fn literals_that_double_and_floods_of_errors_stop() {
+    let doubling: String = (0..60).map(|i| format!("const A{} = [A{i}, A{i}];", i + 1)).collect();
+    let compilation = compile(&complete(&format!("const A0 = 1; {doubling} encode {{ emit 0; }}")));
+    assert!(compilation.diagnostics[0].message.contains("expands to more than"));
+
+    let unknown: String = (0..70).map(|i| format!("require x{i};")).collect();
+    let compilation = compile(&complete(&format!("{unknown} encode {{ emit 0; }}")));
+    assert_eq!(compilation.diagnostics.len(), 51);
+    assert_eq!(compilation.diagnostics[50].message, "20 more errors are not shown");
+}

@@ -150,6 +150,7 @@ impl<'a> Checker<'a> {
             }
             (val, _) => val,
         };
+        self.spend(val.weight() / 2, expr.span)?;
         hint.map_or(Ok(val.clone()), |ty| self.adapt(&val, ty, expr.span))
     }
 

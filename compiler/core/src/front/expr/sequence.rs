@@ -163,7 +163,7 @@ impl<'a> Checker<'a> {
         if count > FEW && matches!(val, Val::Num(_) | Val::Place(_)) {
             return self.tabulate(&Num::of(count), value.span, |_, _| Ok(val));
         }
-        self.spend(count as usize, value.span)?;
+        self.spend((count as usize).saturating_mul(val.weight()), value.span)?;
         Ok(Val::items(vec![val; count as usize]))
     }
 

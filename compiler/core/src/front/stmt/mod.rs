@@ -15,7 +15,7 @@ use pws_grammar::ast::{self, ExprKind, StmtKind};
 use super::layout::Operand;
 use super::live::{Access, Effect};
 use super::place::Place;
-use super::{Checker, Res};
+use super::{Checker, Res, limits};
 use crate::ir::{Block, Expr, MarkId, Stmt, VarId};
 use crate::{Diagnostic, Mark};
 pub use control::closing;
@@ -189,6 +189,7 @@ impl<'a> Checker<'a> {
     /// A statement with no others in it. What it writes to the current block reads only what
     /// it leaves alone, and so runs first in both directions.
     fn simple(&mut self, span: Span, translate: impl FnOnce(&mut Self) -> Res<Pair>) -> Res<Pair> {
+        self.spend(limits::STATEMENT, span)?;
         self.rebuilt.clear();
         let (prelude, mut pair, _) = self.reading(translate)?;
         let watched = |skipped: Effect| {
