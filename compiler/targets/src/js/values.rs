@@ -15,6 +15,9 @@ use super::literal::{is_big, key, literal, string, to_json};
 use super::memory::{Bank, Memory, words};
 use super::program::Lines;
 
+/// The most fields whose names are compared in turn, which takes quadratic time, not looked up.
+const MOST_COMPARED: usize = 24;
+
 /// The functions, and the constants that they use.
 pub(super) struct Values<'a> {
     memory: &'a Memory,
@@ -155,10 +158,18 @@ impl<'a> Values<'a> {
         self.constant(format!("speller({names}, {})", literal(&folds)))
     }
 
-    /// Stores the members of the object in the variable `x`, noting which were `given` if asked.
-    fn put_fields(&mut self, record: &Struct, x: &str, spot: &Spot, given: bool) {
-        let path = string(&spot.path);
+    /// Declares a variable for each field, which holds that member of the object in `x`.
+    fn members(&mut self, record: &Struct, x: &str, path: &str) -> Vec<String> {
         let locals: Vec<_> = record.fields.iter().map(|_| self.local('x')).collect();
+        let names = literal(&record.fields.iter().map(|field| field.name.as_str()).collect());
+        if locals.len() > MOST_COMPARED {
+            let (names, all) = (self.constant(format!("byName({names})")), self.local('x'));
+            self.out.line(format!("const {all} = toMembers({x}, {names}, {path});"));
+            for (at, local) in locals.iter().enumerate() {
+                self.out.line(format!("let {local} = {all}[{at}];"));
+            }
+            return locals;
+        }
         if !locals.is_empty() {
             self.out.line(format!("let {};", locals.join(", ")));
         }
@@ -171,9 +182,14 @@ impl<'a> Values<'a> {
             self.out.line(format!("{otherwise}if (name === {name}) {local} = {x}[name];"));
             otherwise = "else ";
         }
-        let names: Json = record.fields.iter().map(|field| field.name.as_str()).collect();
-        self.out.line(format!("{otherwise}unknownName(name, {}, {path});", literal(&names)));
+        self.out.line(format!("{otherwise}unknownName(name, {names}, {path});"));
         self.out.line("}");
+        locals
+    }
+
+    /// Stores the members of the object in the variable `x`, noting which were `given` if asked.
+    fn put_fields(&mut self, record: &Struct, x: &str, spot: &Spot, given: bool) {
+        let locals = self.members(record, x, &string(&spot.path));
         for (at, (field, spot)) in record.fields.iter().zip(spot.fields(record)).enumerate() {
             let x = &locals[at];
             if given {

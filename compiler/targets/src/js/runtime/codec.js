@@ -1,6 +1,6 @@
 // The public functions, around a scheme's generated programs.
 import { PasswordError, unknownSymbol, wrongLength } from "./errors.js";
-import { expected, toBig, toRecord, unknownName } from "./values.js";
+import { expected, fromFlags, toBig, toRecord, unknownName } from "./values.js";
 
 /**
  * @import { Fault, Kind } from "./errors.js"
@@ -132,7 +132,11 @@ export function codec(parts) {
   /** @type {<T extends object>(result: T) => T & { warnings?: string[] }} */
   function withWarnings(result) {
     if (!io.warnings) return result;
-    return { ...result, warnings: parts.warnings.filter((_, bit) => (io.warnings >> bit) & 1) };
+    // Copying the result with a spread would take longer than all the rest of a call.
+    /** @type {typeof result & { warnings?: string[] }} */
+    const warned = result;
+    warned.warnings = fromFlags([], io.warnings, parts.warnings, 0);
+    return warned;
   }
 
   /** @type {(count: number | Fault, key: Fields | undefined) => Decoded} */

@@ -165,3 +165,15 @@ export function ones(word) {
   word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
   return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
+
+/**
+ * The members of an object, each at the code of its name.
+ * @param {unknown} value @param {Map<string, number>} names @param {string} path
+ */
+export function toMembers(value, names, path) {
+  const members = new Array(names.size);
+  if (value === undefined) return members;
+  const record = toRecord(value, path);
+  for (const name in record) members[toCode(name, names, path)] = record[name];
+  return members;
+}
