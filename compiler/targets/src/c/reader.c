@@ -41,7 +41,7 @@ static void Advance(register Reader *reader) {
     }
     reader->fold = 0;
     while ((unit = Unit(reader)) != 0) {
-        for (row = FOLDS; row[1] < unit;) row += 3;
+        for (row = FIRST_FOLD(unit); row[1] < unit;) row += 3;
         if (row[0] > unit) break;
         if (row[2]) {
             reader->fold = row;
@@ -66,7 +66,7 @@ static u16 Symbol(Reader *reader, u16 node) {
     u16 symbol = NONE;
     while (reader->unit) {
         u16 unit = reader->unit;
-        for (edge = EDGES; edge[0] < node || (edge[0] == node && edge[2] < unit);) edge += 5;
+        for (edge = FIRST_EDGE(node, unit); edge[0] < node || (edge[0] == node && edge[2] < unit);) edge += 5;
         if (edge[0] != node || edge[1] > unit) break;
         symbol = edge[3];
         if (symbol != NONE) symbol = (u16)(symbol + (unit - edge[1]));

@@ -98,6 +98,17 @@ impl Unit<'_> {
         };
         table("FOLDS", tables.folds, &[NONE, NONE, NONE, 0, 0, 0]);
         table("EDGES", tables.edges, &[NONE; 5]);
+        let (fold, edge) = if self.goal == Goal::Speed {
+            self.functions.line(include_str!("seek.c"));
+            (
+                format!("Seek(FOLDS, {}u, 3, 0, unit)", tables.folds.len() / 3),
+                format!("Seek(EDGES, {}u, 5, node, unit)", tables.edges.len() / 5),
+            )
+        } else {
+            ("FOLDS".to_owned(), "EDGES".to_owned())
+        };
+        put!(self.functions, "#define FIRST_FOLD(unit) {fold}");
+        put!(self.functions, "#define FIRST_EDGE(node, unit) {edge}");
         self.functions.line(include_str!("reader.c"));
 
         let (prefix, upper) = (self.prefix.clone(), self.upper.clone());
@@ -160,6 +171,9 @@ impl Unit<'_> {
         let (Some(ascii), 4) = (tables.quick.get(..128), tables.alphabets.len()) else {
             return "Start(&reader, text);";
         };
+        if tables.window_len > 0 {
+            return self.read_window(tables, body);
+        }
         let quick = self.support.numbers(ascii.iter().copied());
         put!(
             body,
@@ -175,6 +189,28 @@ impl Unit<'_> {
             self.prefix,
         );
         "Start(&reader, *at ? text : \"\");"
+    }
+
+    /// The same short cut, for an alphabet that has characters past ASCII.
+    fn read_window(&mut self, tables: &Tables, body: &mut Code) -> &'static str {
+        let quick = self.support.numbers(tables.quick.iter().copied());
+        let Tables { window, window_len, .. } = tables;
+        let (prefix, upper) = (&self.prefix, &self.upper);
+        put!(
+            body,
+            "u16 unit;
+            reader.rest = (const u8 *)text;
+            reader.low = 0;
+            while ((unit = Unit(&reader)) != 0) {{
+                if (unit >= 128 && (u16)(unit - {window}u) >= {window_len}u) break;
+                symbol = {quick}[unit < 128 ? unit + 0u : unit - {window}u + 128u];
+                if (symbol == {SKIP}u) continue;
+                if (symbol == NONE || count == {upper}_MAX_LENGTH) break;
+                symbols[count++] = ({prefix}_symbol)symbol;
+            }}
+            if (unit) count = 0;"
+        );
+        "Start(&reader, unit ? text : \"\");"
     }
 
     fn text_codec(&mut self) {
