@@ -76,7 +76,11 @@ pub fn javascript(schemes: &[Loaded]) {
         output(&mut pwsc(&["gen", scheme.subject.path, "--lang", "js", "-o", &module]));
         let mut node = Command::new("node");
         let form = if scheme.program.is_block() { "block" } else { "text" };
-        node.args([&format!("{DRIVERS}/driver.mjs"), &module, form]);
+        node.args([
+            &format!("{DRIVERS}/../../../compiler/targets/benches/driver.js"),
+            &module,
+            form,
+        ]);
         node
     });
 }

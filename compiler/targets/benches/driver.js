@@ -1,4 +1,3 @@
-// @ts-check
 // Times one scheme's generated module, and prints nanoseconds to encode, decode, reject and read
 // messy input. Its arguments are the module, `text` or `block`, and the three files of inputs.
 import { readFileSync } from "node:fs";
