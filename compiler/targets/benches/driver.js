@@ -35,7 +35,7 @@ const jobs = [
 ];
 
 const best = jobs.map(() => NaN);
-for (const begun = performance.now(); performance.now() - begun < BUDGET_MS; ) {
+for (const begun = performance.now(); performance.now() - begun < BUDGET_MS;) {
   jobs.forEach(([inputs, call], job) => {
     const start = performance.now();
     if (!inputs.every((input) => call(input))) throw new Error(`job ${job} went wrong`);
