@@ -48,9 +48,7 @@ impl Checker<'_> {
         let mut note = |var, index: &Expr| loaded.extend([(var, index.constant())]);
         walk(block, &mut |stmt| {
             stmt.exprs().for_each(|expr| expr.each_load(&mut note));
-            if let Stmt::Set { var, .. } | Stmt::For { counter: var, .. } = stmt {
-                written.insert(*var);
-            }
+            written.extend(stmt.written());
         });
         results.iter().for_each(|expr| expr.each_load(&mut note));
         let mut cells = BTreeSet::new();

@@ -151,6 +151,14 @@ impl Program {
 }
 
 impl Stmt {
+    /// The variable that the statement itself writes: the one it sets, or its loop counter.
+    pub fn written(&self) -> Option<VarId> {
+        match self {
+            Stmt::Set { var, .. } | Stmt::For { counter: var, .. } => Some(*var),
+            _ => None,
+        }
+    }
+
     /// The statement's own expressions, without those of nested blocks.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         let exprs = match self {

@@ -2,7 +2,7 @@
 
 use std::fmt::{Formatter, Result};
 
-use crate::ir::{Expr, Node, Op, Program, Stmt, Table, VarId, bit_length};
+use crate::ir::{Expr, Node, Program, Stmt, Table, VarId, bit_length};
 
 /// A program as text: its ports and arrays, its statements, and the shapes of its tables.
 pub fn listing(program: &Program) -> String {
@@ -108,30 +108,11 @@ impl Listing<'_, '_> {
             }
             Node::Unary(op, a) => format!("{op:?}({})", self.expr(a)),
             Node::Binary(op, a, b) => {
-                format!("{} {} {}", self.operand(a), sign(*op), self.operand(b))
+                format!("{} {} {}", self.operand(a), op.sign(), self.operand(b))
             }
             Node::Select(a, b, c) => {
                 format!("{} ? {} : {}", self.operand(a), self.operand(b), self.operand(c))
             }
         }
-    }
-}
-
-fn sign(op: Op) -> &'static str {
-    match op {
-        Op::Add => "+",
-        Op::Sub => "-",
-        Op::Mul => "*",
-        Op::Div => "/",
-        Op::Rem => "%",
-        Op::And => "&",
-        Op::Or => "|",
-        Op::Xor => "^",
-        Op::Shl => "<<",
-        Op::Shr => ">>",
-        Op::Eq => "==",
-        Op::Ne => "!=",
-        Op::Lt => "<",
-        Op::Le => "<=",
     }
 }

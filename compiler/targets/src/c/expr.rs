@@ -350,23 +350,7 @@ fn balance(a: Term, b: Term) -> (Term, Term) {
 }
 
 fn join(a: &Term, op: Op, b: &Term) -> String {
-    let sign = match op {
-        Op::Add => "+",
-        Op::Sub => "-",
-        Op::Mul => "*",
-        Op::Div => "/",
-        Op::Rem => "%",
-        Op::And => "&",
-        Op::Or => "|",
-        Op::Xor => "^",
-        Op::Shl => "<<",
-        Op::Shr => ">>",
-        Op::Eq => "==",
-        Op::Ne => "!=",
-        Op::Lt => "<",
-        Op::Le => "<=",
-    };
-    format!("({} {sign} {})", a.text, b.text)
+    format!("({} {} {})", a.text, op.sign(), b.text)
 }
 
 /// Takes off one pair of parentheses that stands around the whole.

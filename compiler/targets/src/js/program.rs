@@ -174,8 +174,8 @@ fn used(program: &Program) -> Vec<bool> {
     let mut mark = |var: VarId| used[var.0 as usize] = true;
     program.outputs.iter().flat_map(|port| &port.vars).for_each(|&var| mark(var));
     pws_compiler::ir::walk(&program.body, &mut |stmt| {
-        if let Stmt::Set { var, .. } | Stmt::For { counter: var, .. } = stmt {
-            mark(*var);
+        if let Some(var) = stmt.written() {
+            mark(var);
         }
         stmt.exprs().for_each(|expr| expr.each_load(&mut |var, _| mark(var)));
     });

@@ -16,7 +16,7 @@ use crate::front::place::Place;
 use crate::front::scope::Binding;
 use crate::front::value::{Num, Val};
 use crate::front::{Checker, Res};
-use crate::ir::{Expr, Node, Op, Stmt, VarId, walk};
+use crate::ir::{Expr, Node, Op, VarId, walk};
 
 /// What a round reads and, where true, writes.
 type Touched = Vec<(bool, Access)>;
@@ -86,13 +86,7 @@ impl<'a> Checker<'a> {
         let (Pair { forward, mut backward }, touched) = self.round_statement(the_loop, &round)?;
         self.expect_unchanged_life(&before, the_loop.body.span)?;
         let mut changing = HashSet::new();
-        walk(&forward, &mut |stmt| {
-            changing.extend(if let Stmt::Set { var, .. } | Stmt::For { counter: var, .. } = stmt {
-                Some(*var)
-            } else {
-                None
-            })
-        });
+        walk(&forward, &mut |stmt| changing.extend(stmt.written()));
         let own = |index: &Expr| follows(index, counter, &changing);
         let clash = |a: &Access, b: &Access| {
             limit > 1
